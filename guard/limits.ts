@@ -1,0 +1,12 @@
+/** Each is far above real use. Past one, the guard refuses at once. */
+export const limits = {
+  commandLength: 65_536,
+  simpleCommands: 256,
+  /** The directories that one command line may be in, over all outcomes of its `cd`s. */
+  directories: 64,
+  pathLength: 4096,
+  /** Linux gives up after 40 links, macOS after 32. */
+  symlinks: 40,
+  policyBytes: 1_048_576,
+  jsonLineBytes: 1_048_576,
+}

@@ -1,0 +1,29 @@
+import { refuse, show } from '../verdict.ts'
+import { looksLikeFlag, type Reading, readFlag } from './flags.ts'
+import { checkValue } from './values.ts'
+
+const operators = new Set(['(', ')', '!', ','])
+const leadingFlag = /^-[A-Za-z]$/
+
+/** find takes one-letter flags, then paths, then an expression in which each primary is a whole word. */
+export function matchFind(reading: Reading): void {
+  let part: 'flags' | 'paths' | 'expression' = 'flags'
+  for (let word = reading.words[reading.next++]; word; word = reading.words[reading.next++]) {
+    const { text, span } = word
+    if (operators.has(text)) part = 'expression'
+    else if (looksLikeFlag(word)) {
+      // Before any path, BSD find reads -fstype as its flag -f with the path "stype", and the value as a primary.
+      if (part === 'flags' && text.startsWith('-f')) {
+        refuse({ code: 'flag', reason: `${show(text)} needs a path before it`, hint: 'start with: find .', span })
+      }
+      if (part !== 'flags' || !leadingFlag.test(text)) part = 'expression'
+      readFlag(reading, word, text)
+    } else if (part === 'expression') {
+      const hint = 'put every path before the first test'
+      refuse({ code: 'operand', reason: `${show(text)} is not a test, and not the value of one`, hint, span })
+    } else {
+      part = 'paths'
+      checkValue('path', word, reading.place)
+    }
+  }
+}

@@ -1,0 +1,97 @@
+import type { Place } from '../paths/check.ts'
+import type { Table } from '../policy/policy.ts'
+import type { ValueType } from '../policy/schema.ts'
+import type { Word } from '../shell/word.ts'
+import { refuse, show } from '../verdict.ts'
+import { checkValue } from './values.ts'
+
+/** One pass over a command's arguments. Reading a flag moves `next` past it and its values. */
+export type Reading = { table: Table; place: Place; words: Word[]; next: number; given: Set<string> }
+
+export function looksLikeFlag({ text }: Word): boolean {
+  return text.startsWith('-') && text !== '-'
+}
+
+export function readFlagWord(reading: Reading, word: Word): void {
+  const { table } = reading
+  const { text } = word
+  if (text.startsWith('--')) {
+    const equals = text.indexOf('=')
+    if (equals < 0) readFlag(reading, word, text)
+    else readFlag(reading, word, text.slice(0, equals), text.slice(equals + 1))
+  } else if (isListed(table, text)) readFlag(reading, word, text)
+  else if (!(table.number && /^-\d{1,18}$/.test(text))) readShortFlags(reading, word)
+}
+
+function readShortFlags(reading: Reading, word: Word): void {
+  const { table } = reading
+  for (let at = 1; at < word.text.length; at++) {
+    const flag = `-${word.text.charAt(at)}`
+    const rest = word.text.slice(at + 1)
+    const takesRest = rest !== '' && (table.values?.[flag] ?? table.attached?.[flag]) !== undefined
+    if (takesRest ? table.joined === false : table.bundles === false) refuseUnknownFlag(table, word, word.text)
+    readFlag(reading, word, flag, takesRest ? rest : undefined)
+    if (takesRest) return
+  }
+}
+
+/** Reads one flag by its exact name. `joinedValue` is a value from the flag's own word. */
+export function readFlag(reading: Reading, word: Word, flag: string, joinedValue?: string): void {
+  const { table, place } = reading
+  refuseIfDenied(table, word, flag)
+  reading.given.add(flag)
+  const required = table.values?.[flag]
+  const type = required ?? table.attached?.[flag]
+  if (type === undefined && !table.switches?.includes(flag)) refuseUnknownFlag(table, word, flag)
+  if (joinedValue === undefined) {
+    if (required === undefined) return
+    for (const each of isOneValue(required) ? [required] : [required.first, required.second]) {
+      checkValue(each, takeValue(reading, word, flag), place)
+    }
+  } else if (type !== undefined && isOneValue(type)) checkValue(type, { text: joinedValue, span: word.span }, place)
+  else refuse({ code: 'value', reason: `${show(flag)} takes no value after "="`, span: word.span })
+}
+
+function isOneValue(type: ValueType | object): type is ValueType {
+  return typeof type === 'string' || Array.isArray(type)
+}
+
+function takeValue(reading: Reading, word: Word, flag: string): Word {
+  const value = reading.words[reading.next++]
+  if (!value) refuse({ code: 'value', reason: `${show(flag)} needs a value`, span: word.span })
+  // Some programs pick flags out in several passes, and then such a value is a flag after all.
+  if (looksLikeFlag(value) && !reading.table.dashes) {
+    refuse({
+      code: 'value',
+      reason: `${show(value.text)} could be read as a flag, not as the value of ${show(flag)}`,
+      hint: `join them in one word: ${flag}${flag.startsWith('--') ? '=' : ''}${value.text}`,
+      span: value.span,
+    })
+  }
+  return value
+}
+
+function isListed(table: Table, flag: string): boolean {
+  return Boolean(table.switches?.includes(flag) || table.values?.[flag] || table.attached?.[flag] || table.refuse[flag])
+}
+
+function refuseIfDenied(table: Table, { span }: Word, flag: string): void {
+  const denial = table.refuse[flag]
+  if (!denial) return
+  refuse({
+    code: 'flag-refused',
+    reason: `${show(`${table.name} ${flag}`)}: ${denial.reason}`,
+    span,
+    rule: denial.source,
+  })
+}
+
+function refuseUnknownFlag(table: Table, { span }: Word, flag: string): never {
+  const apart = table.bundles === false || table.joined === false ? ', each flag and value as a word of its own' : ''
+  return refuse({
+    code: 'flag',
+    reason: `${show(flag)} is not among the allowed flags of ${table.name}`,
+    hint: `leave it out, or use the full name of an allowed flag${apart}`,
+    span,
+  })
+}

@@ -1,0 +1,24 @@
+import type { Context } from '../context.ts'
+import { unite } from '../paths/check.ts'
+import type { Policy } from '../policy/policy.ts'
+import type { Operator, SimpleCommand } from '../shell/read.ts'
+import { type Matched, matchCommand } from './command.ts'
+
+/** Step 3: judges each simple command from every directory that the `cd`s before it may have led to. */
+export function matchLine(commands: SimpleCommand[], policy: Policy, context: Context): Matched[] {
+  let anywhere = [context.cwd]
+  let directories = anywhere
+  let before: Operator = ';'
+  return commands.map(command => {
+    const matched = matchCommand(command, { policy, context, directories })
+    if (matched.movesTo) {
+      anywhere = unite(anywhere, matched.movesTo)
+      // Only in `cd DIR && ...` is it certain that this cd ran, in this shell, and succeeded.
+      const certain = command.operator === '&&' && (before === ';' || before === '&&')
+      directories = certain ? matched.movesTo : anywhere
+    }
+    if (command.operator === ';' || command.operator === '||') directories = anywhere
+    before = command.operator
+    return matched
+  })
+}

@@ -1,0 +1,63 @@
+import { awkProblem } from '../languages/awk.ts'
+import { gitFormatProblem, gitRefFormatProblem } from '../languages/git-format.ts'
+import { jqProblem } from '../languages/jq.ts'
+import { sedProblem } from '../languages/sed.ts'
+import { checkPath, checkRevision, enter, type Place, unite } from '../paths/check.ts'
+import type { ValueType } from '../policy/schema.ts'
+import type { Word } from '../shell/word.ts'
+import { Refused, refuse, show } from '../verdict.ts'
+
+type Check = (text: string, place: Place) => unknown
+
+function shaped(pattern: RegExp, expected: string): Check {
+  return text => pattern.test(text) || refuse({ code: 'value', reason: `${show(text)} is not ${expected}` })
+}
+
+function shapedPath(pattern: RegExp, expected: string): Check {
+  const checkShape = shaped(pattern, expected)
+  return (text, place) => checkShape(text, place) && checkPath(text, place)
+}
+
+function script(problem: (text: string) => string | undefined): Check {
+  return text => {
+    const reason = problem(text)
+    if (reason) refuse({ code: 'script', reason })
+  }
+}
+
+const checks = {
+  text: () => {},
+  pattern: () => {},
+  name: shaped(/^\w[\w.+@-]*$/, 'a plain name'),
+  count: shaped(/^[+-]?\d{1,18}(?:[bkKmMgGT]|[kKMGT]i?B)?$/, 'a count'),
+  path: checkPath,
+  // tail, sort and their relatives still take +5f as a flag.
+  'plain-path': shapedPath(/^(?!\+)/, 'a plain path; write ./ before it'),
+  // tar takes host:file as a remote archive, and unzip expands wildcards itself.
+  archive: shapedPath(/^[^:*?[\\]+$/, 'the name of one local archive'),
+  directory: (text, place) => {
+    place.directories = unite(place.directories, enter(text, place))
+  },
+  revision: checkRevision,
+  'date-format': shaped(/^\+/, 'a format that starts with +; any other operand sets the clock'),
+  // %n assigns to a variable, and zsh evaluates the argument of %d as arithmetic, which can run a command.
+  'printf-format': shaped(/^(?:[^%\\]|\\[^%]|%%|%-?\d{0,3}(?:\.\d{1,3})?[sb])*$/s, 'a format with only %s and %b'),
+  'git-format': script(gitFormatProblem),
+  'git-ref-format': script(gitRefFormatProblem),
+  sed: script(sedProblem),
+  awk: script(awkProblem),
+  jq: script(jqProblem),
+} satisfies Record<string, Check>
+
+export type ValueTypeName = keyof typeof checks
+export const valueTypeNames = Object.keys(checks) as ValueTypeName[]
+
+export function checkValue(type: ValueType, { text, span }: Word, place: Place): void {
+  try {
+    if (!Array.isArray(type)) checks[type](text, place)
+    else if (!type.includes(text)) refuse({ code: 'value', reason: `${show(text)} is not one of: ${type.join(', ')}` })
+  } catch (error) {
+    if (error instanceof Refused) error.refusal.span = span
+    throw error
+  }
+}

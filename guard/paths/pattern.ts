@@ -1,0 +1,31 @@
+/**
+ * Whether `pattern` matches all of `items`, where `star` stands for any run of them.
+ * It goes back only to the latest star, so no pattern takes more than pattern × items steps.
+ */
+function matchesWithStar(
+  pattern: ArrayLike<string>,
+  items: ArrayLike<string>,
+  star: string,
+  same: (expected: string, item: string) => boolean,
+): boolean {
+  let at = 0
+  let retry: { at: number; index: number } | undefined
+  for (let index = 0; index < items.length; ) {
+    const expected = pattern[at]
+    if (expected === star) retry = { at: ++at, index }
+    else if (expected !== undefined && same(expected, items[index] as string)) [at, index] = [at + 1, index + 1]
+    else if (retry) [at, index] = [retry.at, ++retry.index]
+    else return false
+  }
+  while (pattern[at] === star) at++
+  return at === pattern.length
+}
+
+function matchesName(pattern: string, name: string): boolean {
+  return matchesWithStar([...pattern], [...name], '*', (expected, char) => expected === '?' || expected === char)
+}
+
+/** Both are folded parts of an absolute path. `*` and `?` stay inside one name; `**` spans any number of names. */
+export function matchesPath(pattern: string[], parts: string[]): boolean {
+  return matchesWithStar(pattern, parts, '**', matchesName)
+}

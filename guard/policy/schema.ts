@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import { valueTypeNames } from '../match/values.ts'
+
+const flag = z.string().regex(/^-[^\s=]+$/, 'a flag starts with "-" and holds no space or "="')
+const flags = z.array(flag)
+const commandName = z
+  .string()
+  .regex(/^[\w[][\w.+-]*(?: \w[\w.:+-]*)*$/, 'a name is a program, then any subcommands, with one space between them')
+
+const typeName = z.enum(valueTypeNames)
+const wordList = z.array(z.string()).min(1).describe('One of these exact words.')
+const valueType = z.union([typeName, wordList])
+const twoValues = z.strictObject({ first: valueType, second: valueType }).describe('Two words follow the flag.')
+const repeated = z.enum(valueTypeNames.map(name => `${name}...` as const))
+const operands = z
+  .union([typeName, z.array(z.union([typeName, repeated, wordList]))])
+  .describe('One type for any number of operands, or a type for each position; a last "type..." repeats.')
+
+export const tableSchema = z
+  .strictObject({
+    include: z.array(z.string()).describe('Names of [sets] whose rules are added to this table.'),
+    switches: flags.describe('Flags that take no value.'),
+    values: z.record(flag, z.union([typeName, wordList, twoValues])).describe('Flags that must have a value.'),
+    attached: z.record(flag, valueType).describe('Flags whose value is optional, and never the next word.'),
+    number: z.boolean().describe('Whether a bare count, as in head -5, is a flag.'),
+    operands,
+    forms: z
+      .array(z.strictObject({ with: flags.min(1), operands }))
+      .describe('Operands that take the place of `operands` when one of the flags in `with` is given.'),
+    needs: flags.min(1).describe('The command only reads if at least one of these flags is given.'),
+    refuse: z.record(z.string().min(1), z.string()).describe('Flags that are refused, each with its reason.'),
+    order: z
+      .enum(['either', 'anywhere', 'first', 'none'])
+      .describe(
+        'Where the program finds flags. The default, "either", needs both the GNU and the BSD reading to pass.',
+      ),
+    bundles: z.boolean().describe('Whether -ab means -a -b. Default: true.'),
+    joined: z.boolean().describe('Whether a short flag may hold its value, as in -n5. Default: true.'),
+    dashes: z.boolean().describe('Whether a separate value or an operand may start with "-". Default: false.'),
+    alone: z.boolean().describe('Whether a program that has subcommands may also run without one.'),
+    grammar: z.enum(['find', 'test', 'cd']).describe('A built-in reader for a program that has a syntax of its own.'),
+    builtin: z.boolean().describe('Run it as a builtin of the shell, not from PATH.'),
+    insert: z.array(z.string()).describe('Words that `run` adds before the typed arguments.'),
+    unset: z.array(z.string().regex(/^[A-Za-z_]\w*$/)).describe('Environment variables that `run` removes.'),
+    starts: z.array(z.string()).describe('Programs that it is expected to start, for the execution test.'),
+    hint: z.string().describe('What to do instead, shown when its arguments are refused.'),
+    caveat: z.string().describe('What can differ when the text runs as typed, or stays open in `run`.'),
+    examples: z.strictObject({ allow: z.array(z.string()), refuse: z.array(z.string()) }).partial(),
+  })
+  .partial()
+
+const denials = (key: z.ZodString) => z.union([z.array(key), z.record(key, z.string())])
+
+export const policySchema = z
+  .strictObject({
+    version: z.literal(1).describe('The format of this file.'),
+    sets: z.record(z.string(), tableSchema).describe('Rules that several tables include.'),
+    commands: z.record(commandName, tableSchema).describe('A table for each program or subcommand.'),
+    deny: z.strictObject({ commands: denials(commandName), paths: denials(z.string().min(1)) }).partial(),
+  })
+  .partial()
+
+export type TableRules = z.infer<typeof tableSchema>
+export type PolicyFile = z.infer<typeof policySchema>
+export type ValueType = z.infer<typeof valueType>
+export type Operands = z.infer<typeof operands>

@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+
+// sh-syntax's own `print` builds a 10 MB instance for each call, so this keeps one and calls its exports.
+// They are not a public interface: package.json pins the exact version.
+
+export const dialects = { bash: 1, zsh: 16 }
+
+type Exports = {
+  memory: WebAssembly.Memory
+  malloc: (bytes: number) => number
+  free: (pointer: number) => void
+  process: (...args: (number | boolean)[]) => number
+}
+type GoRuntime = { importObject: WebAssembly.Imports; run: (instance: WebAssembly.Instance) => Promise<unknown> }
+
+let compiled: WebAssembly.Module | undefined
+let kept: Exports | undefined
+
+function instantiate(): Exports {
+  const require = createRequire(import.meta.url)
+  require('sh-syntax/vendors/wasm_exec')
+  compiled ??= new WebAssembly.Module(readFileSync(require.resolve('sh-syntax/main.wasm')))
+  const go = new (globalThis as unknown as { Go: new () => GoRuntime }).Go()
+  const instance = new WebAssembly.Instance(compiled, go.importObject)
+  void go.run(instance)
+  return instance.exports as Exports
+}
+
+/** The text as mvdan/sh prints it on one line without comments, or undefined where it does not parse. */
+export function printOnOneLine(source: string, dialect: number): string | undefined {
+  const wasm = kept ?? instantiate()
+  // An instance that traps is left half-way through a call, so it is kept only once the call has returned.
+  kept = undefined
+  const bytes = Buffer.from(source)
+  const input = wasm.malloc(bytes.length)
+  new Uint8Array(wasm.memory.buffer).set(bytes, input)
+  // biome-ignore format: one line for each group of Go's parameters
+  const output = wasm.process(
+    0, 0, 0, // file name
+    input, bytes.length, bytes.length,
+    true, false, dialect, // print, keep comments
+    0, 0, 0, 0, // stop-at word, errors to recover from
+    false, 0, false, false, false, false, false, // simplify, indent, and five layout options
+    true, false, // single line, function brace on the next line
+  )
+  const memory = Buffer.from(wasm.memory.buffer)
+  const result = JSON.parse(memory.toString('utf8', output, memory.indexOf(0, output)))
+  wasm.free(input)
+  kept = wasm
+  return result.parseError || result.message ? undefined : result.text
+}

@@ -1,0 +1,5 @@
+/** Inside single quotes, no POSIX shell treats any character but the closing quote specially. */
+export function quote(word: string): string {
+  // With zsh's RC_QUOTES, two quotes in a row stand for one, so no empty pair is ever written next to another.
+  return word === '' ? "''" : word.replace(/'|[^']+/g, piece => (piece === "'" ? "\\'" : `'${piece}'`))
+}

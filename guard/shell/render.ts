@@ -1,0 +1,25 @@
+import type { Matched } from '../match/command.ts'
+import { quote } from './quote.ts'
+import { hardenGit } from './render-git.ts'
+
+/** An inherited CDPATH would send `cd` elsewhere, and zsh calls the chpwd functions after it. */
+const plainCd = '\\builtin unset CDPATH chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
+
+/** Step 4: rebuilds the command from the words that were judged. */
+export function render(commands: Matched[]): string {
+  const line = commands
+    .flatMap(matched => [renderWords(matched), ...matched.command.redirections, matched.command.operator])
+    .slice(0, -1)
+    .join(' ')
+  // The subshell ends with the call, so a `cd` cannot move a later one.
+  return commands.some(({ table }) => table.grammar === 'cd') ? `( ${plainCd} ${line} )` : line
+}
+
+function renderWords({ command, table, argumentsFrom }: Matched): string {
+  const words = command.words.map(word => word.text).toSpliced(argumentsFrom, 0, ...(table.insert ?? []))
+  if (table.builtin) return `\\builtin ${words.map(quote).join(' ')}`
+  const unset = (table.unset ?? []).flatMap(name => ['-u', name])
+  const launch = words[0] === 'git' ? hardenGit(words) : words
+  // env finds the program on PATH itself, past every alias, function and builtin of that name.
+  return ['/usr/bin/env', ...unset, ...launch].map(quote).join(' ')
+}

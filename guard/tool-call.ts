@@ -1,0 +1,88 @@
+import { posix } from 'node:path'
+import type { Context } from './context.ts'
+import { judge } from './judge.ts'
+import { describeInstead } from './match/command.ts'
+import { checkPath, type Place } from './paths/check.ts'
+import type { Policy } from './policy/policy.ts'
+import { type Refusal, refusalFrom, refuse, show } from './verdict.ts'
+
+type Input = Record<string, unknown>
+
+export type ToolCall = { tool: string; input: unknown }
+
+/** `input` is what the tool must be run with, in place of the model's own. */
+export type ToolVerdict = { allowed: true; input: Input } | ({ allowed: false } & Refusal)
+
+const tools = {
+  Bash: judgeBash,
+  Read: (input, place) => withPath(input, 'file_path', place),
+  LSP: (input, place) => withPath(input, 'filePath', place),
+  Grep: (input, place) => withPath(input, 'path', place, '.'),
+  Glob: judgeGlob,
+  ToolSearch: input => input,
+} satisfies Record<string, (input: Input, place: Place) => Input>
+
+export const toolNames = Object.keys(tools) as (keyof typeof tools)[]
+
+/** The verdict on a whole tool call. It never throws. */
+export function judgeToolCall({ tool, input }: ToolCall, policy: Policy, context: Context): ToolVerdict {
+  try {
+    const name = toolNames.find(known => known === tool)
+    if (!name) refuse({ code: 'tool', reason: `the tool ${show(tool)} is not allowed`, hint: describeInstead })
+    const denial = policy.deniedTools.get(name)
+    if (denial) refuse({ code: 'tool', reason: `the tool ${name} is denied: ${denial.reason}`, rule: denial.source })
+    if (context.platform === 'win32') {
+      refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
+    }
+    if (typeof input !== 'object' || input === null) refuseInput('the input is not an object')
+    return { allowed: true, input: tools[name](input as Input, { policy, context, directories: [context.cwd] }) }
+  } catch (error) {
+    return { allowed: false, ...refusalFrom(error) }
+  }
+}
+
+function judgeBash(input: Input, { policy, context }: Place): Input {
+  const { command: _, description, timeout, ...others } = input
+  // Any other option, such as run_in_background or dangerouslyDisableSandbox, passes only when it is off.
+  const option = Object.keys(others).find(key => others[key] !== false)
+  if (option !== undefined) refuseInput(`${show(option)} is not allowed`, 'run it in the foreground, with no options')
+  const verdict = judge(text(input, 'command'), policy, context)
+  if (verdict.allowed) return { command: verdict.run, description, timeout }
+  const { allowed: _allowed, command: _command, ...refusal } = verdict
+  return refuse(refusal)
+}
+
+function judgeGlob(input: Input, place: Place): Input {
+  const directories = checkToolPath(text(input, 'path', '.'), place)
+  const pattern = text(input, 'pattern')
+  const wild = pattern.search(/[*?[{(\\]/)
+  const fixed = wild < 0 ? pattern : pattern.slice(0, pattern.lastIndexOf('/', wild) + 1)
+  const roots = checkToolPath(fixed, { ...place, directories })
+  // From these a wildcard can spell /net, and so can `..` or a second absolute path in the rest of the pattern.
+  const nearNet = roots.some(root => /^\/(?:system(?:\/volumes(?:\/data)?)?)?$/i.test(root))
+  if (nearNet || /\.\.|[{,(|][/~]/.test(pattern.slice(fixed.length))) {
+    refuse({ code: 'path', reason: `${show(pattern)} can match anywhere`, hint: 'start from a named directory' })
+  }
+  return input
+}
+
+function withPath(input: Input, key: string, place: Place, fallback?: string): Input {
+  checkToolPath(text(input, key, fallback), place)
+  return input
+}
+
+/** The host trims a tool's path, expands `~` and drops `name/..` as text, so each spelling is judged. */
+function checkToolPath(path: string, place: Place): string[] {
+  const expanded = path.trim().replace(/^~(?=\/|$)/, () => place.context.home)
+  const normalised = place.directories.map(directory => posix.resolve(directory, expanded))
+  return [...new Set([path, ...normalised])].flatMap(spelling => checkPath(spelling, place))
+}
+
+function text(input: Input, key: string, fallback?: string): string {
+  const value = input[key] ?? fallback
+  return typeof value === 'string' ? value : refuseInput(`${show(key)} is not a string`)
+}
+
+function refuseInput(reason: string, hint?: string): never {
+  return refuse({ code: 'tool-input', reason, hint })
+}

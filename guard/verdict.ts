@@ -1,0 +1,72 @@
+/** Start and end of a piece of the command, in UTF-16 code units. */
+export type Span = [number, number]
+
+export type RefusalCode =
+  | 'empty'
+  | 'too-long'
+  | 'character'
+  | 'syntax'
+  | 'variable'
+  | 'substitution'
+  | 'glob'
+  | 'brace'
+  | 'tilde'
+  | 'redirection'
+  | 'background'
+  | 'assignment'
+  | 'compound'
+  | 'zsh-form'
+  | 'parsers-disagree'
+  | 'program'
+  | 'subcommand'
+  | 'denied'
+  | 'flag'
+  | 'flag-refused'
+  | 'flag-needed'
+  | 'value'
+  | 'operand'
+  | 'script'
+  | 'path'
+  | 'path-denied'
+  | 'tool'
+  | 'tool-input'
+  | 'platform'
+  | 'policy'
+  | 'input'
+  | 'internal'
+
+export type Refusal = {
+  code: RefusalCode
+  reason: string
+  hint?: string
+  span?: Span
+  /** The policy file that holds the rule, where a table or a denial decided. */
+  rule?: string
+}
+
+export type Verdict =
+  { allowed: true; command: string; run: string; caveats?: string[] } | ({ allowed: false; command: string } & Refusal)
+
+export class Refused extends Error {
+  readonly refusal: Refusal
+
+  constructor(refusal: Refusal) {
+    super(refusal.reason)
+    this.refusal = refusal
+  }
+}
+
+export function refuse(refusal: Refusal): never {
+  throw new Refused(refusal)
+}
+
+/** Whatever was thrown while judging, the answer is no. */
+export function refusalFrom(error: unknown): Refusal {
+  if (error instanceof Refused) return error.refusal
+  return { code: 'internal', reason: `the guard failed: ${error instanceof Error ? error.message : String(error)}` }
+}
+
+/** A word as a message shows it: in backticks, and cut where it is long. */
+export function show(text: string): string {
+  return `\`${text.length > 60 ? `${text.slice(0, 57)}...` : text}\``
+}
