@@ -33,6 +33,9 @@ const checks = {
   path: checkPath,
   // tail, sort and their relatives still take +5f as a flag.
   'plain-path': shapedPath(/^(?!\+)/, 'a plain path; write ./ before it'),
+  // For parsers that take a value with a dash as a flag after all, and drop the = of -f=FILE.
+  undashed: shaped(/^(?!-.)/s, 'a value that starts without a dash'),
+  'undashed-path': shapedPath(/^(?!=|-.)/s, 'a plain path; write ./ before it'),
   // tar takes host:file as a remote archive, and unzip expands wildcards itself.
   archive: shapedPath(/^[^:*?[\\]+$/, 'the name of one local archive'),
   directory: (text, place) => {
