@@ -1,0 +1,129 @@
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { execa, type Options, type ResultPromise } from 'execa'
+import { z } from 'zod'
+import { type Script, type ScriptedModel, startScriptedModel } from '../../core/scripted/model.ts'
+import { createSandbox, type Sandbox } from '../../core/scripted/sandbox.ts'
+import { openTerminal, type Terminal, type TerminalOptions } from './terminal.ts'
+
+export type LabOptions = {
+  script: Script
+  /** The user's settings.json, over `{ tui: 'fullscreen' }`. */
+  settings?: object
+  /** Path to content; committed in the project. */
+  files?: Record<string, string>
+  projectName?: string
+}
+
+type RunOptions = Pick<Options, 'cwd' | 'env' | 'input' | 'stdin' | 'timeout' | 'detached' | 'cancelSignal'>
+
+export type Lab = Omit<Sandbox, 'remove'> & {
+  model: ScriptedModel
+  /** Runs a program in the project and never rejects. `options.env` adds to the lab's. */
+  run(program: string, args?: string[], options?: RunOptions): ResultPromise<{ reject: false }>
+  /** One `claude -p` turn; resolves to the session id. */
+  converse(prompt: string, options?: { resume?: string; args?: string[]; cwd?: string }): Promise<string>
+  transcript(session: string): string
+  /** Start Claude Code as `['claude', '--permission-mode', 'manual']`. `options.env` adds to the lab's. */
+  terminal(argv: string[], options?: Partial<TerminalOptions>): Promise<Terminal>
+  close(): Promise<void>
+}
+
+const turnResult = z.object({ session_id: z.string() })
+
+/** The real Claude Code, a scripted model and a scratch user with a git repository. */
+export async function startLab({ script, settings, files, projectName }: LabOptions): Promise<Lab> {
+  const claude = claudeBinary()
+  const model = await startScriptedModel(script)
+  const { remove, ...sandbox } = createSandbox({
+    claude,
+    modelUrl: model.url,
+    settings: { tui: 'fullscreen', ...settings },
+    projectName,
+  })
+  const stops: (() => Promise<unknown>)[] = []
+  const envWith = <Extra>(extra: Extra): Sandbox['env'] & Extra => ({ ...sandbox.env, ...extra })
+
+  const lab: Lab = {
+    ...sandbox,
+    model,
+    run(program, args = [], options = {}) {
+      const defaults: RunOptions = { cwd: sandbox.project, stdin: options.input === undefined ? 'ignore' : 'pipe' }
+      const child = execa(program, args, {
+        ...defaults,
+        ...options,
+        env: envWith(options.env),
+        extendEnv: false,
+        reject: false,
+      })
+      stops.push(async () => child.kill() && (await child))
+      return child as ResultPromise<{ reject: false }>
+    },
+    async converse(prompt, { resume, args = [], cwd = sandbox.project } = {}) {
+      const flags = ['-p', '--output-format', 'json', ...(resume ? ['--resume', resume] : []), ...args]
+      const { stdout, stderr } = await lab.run('claude', flags, { input: prompt, cwd })
+      if (!stdout.startsWith('{')) throw new Error(`claude -p gave no result:\n${stdout}\n${stderr}`)
+      return turnResult.parse(JSON.parse(stdout)).session_id
+    },
+    transcript(session) {
+      // By search, so that tests of the folder's name do not rest on the code they test.
+      const projects = join(sandbox.configDir, 'projects')
+      const path = readdirSync(projects)
+        .map(folder => join(projects, folder, `${session}.jsonl`))
+        .find(each => existsSync(each))
+      if (!path) throw new Error(`No transcript for ${session} under ${projects}`)
+      return path
+    },
+    async terminal(argv, options = {}) {
+      const terminal = await openTerminal(argv, { cwd: sandbox.project, ...options, env: envWith(options.env ?? {}) })
+      stops.push(terminal.close)
+      return terminal
+    },
+    async close() {
+      await Promise.all(stops.splice(0).map(stop => stop()))
+      await model.close()
+      remove()
+    },
+  }
+
+  await closeAfterTest(lab)
+  for (const command of ['dtree', 'dtree-guard']) linkCommand(lab.bin, command)
+  await commitFiles(lab, files ?? { 'README.md': 'hello\n' })
+  return lab
+}
+
+/** The executable is in the platform's own package; the wrapper's install script may not have run. */
+export function claudeBinary(): string {
+  const manifest = `@anthropic-ai/claude-code-${process.platform}-${process.arch}/package.json`
+  return join(dirname(createRequire(import.meta.url).resolve(manifest)), 'claude')
+}
+
+async function closeAfterTest(lab: Lab): Promise<void> {
+  if (!process.env.VITEST) return
+  const { onTestFinished } = await import('vitest')
+  try {
+    onTestFinished(lab.close)
+  } catch {
+    // Started in beforeAll or a script: the caller closes it.
+  }
+}
+
+function linkCommand(bin: string, command: string): void {
+  const built = fileURLToPath(new URL(`../../dist/${command}.js`, import.meta.url))
+  const quoted = `'${built.replaceAll("'", `'\\''`)}'`
+  writeFileSync(join(bin, command), `#!/bin/sh\nexec node ${quoted} "$@"\n`, { mode: 0o755 })
+}
+
+async function commitFiles(lab: Lab, files: Record<string, string>): Promise<void> {
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(lab.project, name)
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, content)
+  }
+  const git = execa({ cwd: lab.project, env: lab.env, extendEnv: false })
+  await git`git init -q -b main`
+  await git`git add -A`
+  await git`git -c user.name=Lab -c user.email=lab@example.invalid commit -q --allow-empty -m Start`
+}

@@ -1,0 +1,123 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { execa } from 'execa'
+import stringWidth from 'string-width'
+import { which } from './programs.ts'
+
+export type TerminalOptions = { cwd: string; env: Record<string, string>; columns?: number; rows?: number }
+
+export type Terminal = {
+  /** The process id of the program. */
+  pid: number
+  /** Types the text and presses Enter. */
+  say(text: string): Promise<void>
+  type(text: string): Promise<void>
+  /** Presses keys by their tmux names: Enter, Escape, Down, C-c. */
+  keys(...names: string[]): Promise<void>
+  /** Waits for the text, and clicks where it last appears. */
+  click(text: string): Promise<void>
+  screen(options?: { colour?: boolean }): Promise<string>
+  /** Resolves to the screen that matched. */
+  waitFor(wanted: string | RegExp, timeoutMs?: number): Promise<string>
+  waitForGone(unwanted: string | RegExp, timeoutMs?: number): Promise<string>
+  resize(columns: number, rows: number): Promise<void>
+  /** Any other command, on this terminal's own server. */
+  tmux(...args: string[]): Promise<string>
+  close(): Promise<void>
+}
+
+const WAIT_MS = 60_000
+// The pane outlives its program, so that a failure can show the last screen.
+const CONFIG = 'set -g remain-on-exit on\nset -g status off\nset -s escape-time 0\n'
+
+/** Runs a program in a tmux server of its own. */
+export async function openTerminal(argv: string[], options: TerminalOptions): Promise<Terminal> {
+  const { cwd, env, columns = 200, rows = 50 } = options
+  const folder = mkdtempSync(join(tmpdir(), 'dtree-tmux-'))
+  writeFileSync(join(folder, 'config'), CONFIG)
+  const program = which('tmux') ?? 'tmux'
+  const server = ['-u', '-S', join(folder, 'socket'), '-f', join(folder, 'config')]
+  const tmux = async (...args: string[]): Promise<string> => {
+    // tmux takes a final semicolon for the end of a command.
+    const escaped = args.map(arg => arg.replace(/;$/, '\\;'))
+    return (await execa(program, [...server, ...escaped], { cwd, env, extendEnv: false })).stdout
+  }
+  const size = (x: number, y: number): string[] => ['-x', String(x), '-y', String(y)]
+
+  // Through env, because tmux hands a command of one word to a shell.
+  const started = await tmux(
+    'new-session',
+    '-dP',
+    '-F',
+    '#{pane_pid} #{pane_id}',
+    ...size(columns, rows),
+    'env',
+    ...argv,
+  )
+  const [pid, pane = ''] = started.split(' ')
+  const onPane = (command: string, ...args: string[]): Promise<string> => tmux(command, '-t', pane, ...args)
+
+  const screen: Terminal['screen'] = ({ colour } = {}) => onPane('capture-pane', colour ? '-pe' : '-p')
+  const keys: Terminal['keys'] = async (...names) => void (await onPane('send-keys', ...names))
+  const type: Terminal['type'] = text => keys('-l', '--', text)
+
+  async function waitUntil(shown: boolean, pattern: string | RegExp, timeoutMs = WAIT_MS): Promise<string> {
+    const deadline = Date.now() + timeoutMs
+    for (;;) {
+      const text = await screen()
+      if ((typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) >= 0) === shown) return text
+      if (Date.now() > deadline) throw new Error(`${shown ? 'Never' : 'Still'} on screen: ${pattern}\n${text}`)
+      await sleep(150)
+    }
+  }
+
+  let closed = false
+  return {
+    pid: Number(pid),
+    type,
+    keys,
+    screen,
+    tmux,
+    waitFor: (wanted, timeoutMs) => waitUntil(true, wanted, timeoutMs),
+    waitForGone: (unwanted, timeoutMs) => waitUntil(false, unwanted, timeoutMs),
+    resize: async (x, y) => void (await onPane('resize-window', ...size(x, y))),
+    async say(text) {
+      const before = await screen()
+      await type(text)
+      // An Enter that is read together with the text counts as part of a paste, so wait for the echo.
+      for (let tries = 0; tries < 30 && (await screen()) === before; tries++) await sleep(100)
+      await sleep(400)
+      await keys('Enter')
+    },
+    async click(text) {
+      const lines = (await waitUntil(true, text)).split('\n')
+      const row = lines.findLastIndex(line => line.includes(text))
+      const line = lines[row] ?? ''
+      const column = stringWidth(line.slice(0, line.lastIndexOf(text)))
+      for (const edge of ['M', 'm']) await type(`\x1b[<0;${column + 1};${row + 1}${edge}`)
+    },
+    async close() {
+      if (closed) return
+      closed = true
+      // A test may have ended the server itself.
+      await tmux('kill-server').catch(() => {})
+      await end(Number(pid))
+      rmSync(folder, { recursive: true, force: true })
+    },
+  }
+}
+
+/** Gives a program that was hung up on the time to finish writing, before its files are removed. */
+async function end(pid: number): Promise<void> {
+  try {
+    for (let tries = 0; tries < 50; tries++) {
+      process.kill(pid, 0)
+      await sleep(100)
+    }
+    process.kill(pid, 'SIGKILL')
+  } catch {
+    // It has ended.
+  }
+}
