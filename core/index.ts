@@ -1,0 +1,1 @@
+export { mayNeedDecision } from './notice/may-need-decision.ts'

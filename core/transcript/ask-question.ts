@@ -1,0 +1,19 @@
+import { z } from 'zod'
+
+const askOption = z.object({
+  label: z.string(),
+  description: z.string().default(''),
+  preview: z.string().optional(),
+})
+
+/** One question of an AskUserQuestion call. The mod bundles this file, so it imports nothing of Node. */
+export const askQuestion = z.object({
+  question: z.string(),
+  header: z.string().default(''),
+  multiSelect: z.boolean().default(false),
+  options: z.array(askOption),
+})
+
+export const askInput = z.object({ questions: z.array(askQuestion).min(1) })
+
+export type AskQuestion = z.infer<typeof askQuestion>
