@@ -8,5 +8,13 @@ export const limits = {
   /** Linux gives up after 40 links, macOS after 32. */
   symlinks: 40,
   policyBytes: 1_048_576,
+  /** In one policy file, counting a set again for each table that includes it. */
+  policyRules: 100_000,
+  setDepth: 16,
+  deniedPaths: 1000,
+  deniedPathLength: 512,
   jsonLineBytes: 1_048_576,
+  /** The verdict log is two files of this size. */
+  logFileBytes: 2_097_152,
+  logLineBytes: 16_384,
 }

@@ -1,31 +1,70 @@
 import { judge } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
+import type { Policy } from './policy/policy.ts'
 import { judgeToolCall, type ToolCall, type ToolVerdict } from './tool-call.ts'
-import type { Verdict } from './verdict.ts'
+import type { Refusal, Verdict } from './verdict.ts'
 
 export type GuardOptions = {
   /** Where commands start, and where the project's policy is looked for. Default: the current directory. */
   cwd?: string
-  /** A policy file on top of the other layers. */
+  /** A policy file on top of the other layers. A relative path starts from the current directory, not from `cwd`. */
   policy?: string
+  /** Whether `checkToolCall` keeps its verdicts in the local log. */
+  log?: boolean
 }
 
 export type Guard = {
   check: (command: string) => Verdict
   checkToolCall: (call: ToolCall) => ToolVerdict
+  /** What the user should be told about the policy, such as that an untrusted file is partly ignored. */
+  notices: string[]
+  /** File, line and cause, if a policy or pin file is broken. The guard then refuses everything. */
+  policyError?: string
 }
 
-/** Loads the policy layers once, for any number of checks. */
+/** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
 export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
   const context = machineContext(options.cwd ?? '.')
-  const policy = await loadPolicy(context, options.policy)
+  let guard: Guard
+  let inForce: Policy | undefined
+  try {
+    const { policy, notices } = await loadPolicy(context, options.policy)
+    inForce = policy
+    guard = {
+      check: command => judge(command, policy, context),
+      checkToolCall: call => judgeToolCall(call, policy, context),
+      notices,
+    }
+  } catch (error) {
+    guard = closedGuard((error as Error).message)
+  }
+  if (!options.log) return guard
+  const record = (await import('./log/append.ts')).openLog(context.cwd, inForce)
   return {
-    check: command => judge(command, policy, context),
-    checkToolCall: call => judgeToolCall(call, policy, context),
+    ...guard,
+    checkToolCall: call => {
+      const verdict = guard.checkToolCall(call)
+      record(call, verdict)
+      return verdict
+    },
   }
 }
 
-export async function check(command: string, options?: GuardOptions): Promise<Verdict> {
+function closedGuard(policyError: string): Guard {
+  const refusal: Refusal = {
+    code: 'policy',
+    reason: `the policy is broken: ${policyError}`,
+    hint: 'nothing is allowed until the user has repaired it',
+  }
+  return {
+    check: command => ({ allowed: false, command, ...refusal }),
+    checkToolCall: () => ({ allowed: false, ...refusal }),
+    notices: [],
+    policyError,
+  }
+}
+
+export async function check(command: string, options?: Omit<GuardOptions, 'log'>): Promise<Verdict> {
   return (await openGuard(options)).check(command)
 }

@@ -1,6 +1,18 @@
 import type { Context } from '../context.ts'
 import { builtinDenials, builtinTables } from './builtin.ts'
+import { discover } from './discover.ts'
+import type { FileLayer } from './layers.ts'
 import type { Policy } from './policy.ts'
+
+export type Loaded = {
+  policy: Policy
+  /** The files on top of the built-in tables, lowest first. */
+  layers: FileLayer[]
+  /** What the user should be told, such as that part of a file is ignored. */
+  notices: string[]
+  /** The organisation's file, if it forbids widening. */
+  lockedBy?: string
+}
 
 export function builtinPolicy(): Policy {
   return {
@@ -11,6 +23,12 @@ export function builtinPolicy(): Policy {
   }
 }
 
-export async function loadPolicy(_context: Context, _policyFile?: string): Promise<Policy> {
-  return builtinPolicy()
+/** The policy in force in `context.cwd`. Throws where any of its files is broken. */
+export async function loadPolicy(context: Context, policyFile?: string): Promise<Loaded> {
+  // The guard refuses everything on Windows, whose paths the search could not walk.
+  const found = context.platform === 'win32' ? [] : discover(context, policyFile)
+  if (found.length === 0) return { policy: builtinPolicy(), layers: [], notices: [] }
+  // Loading zod and the TOML parser takes longer than all the rest of a check.
+  const { loadLayers } = await import('./layers.ts')
+  return loadLayers(found, context)
 }

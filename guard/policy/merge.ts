@@ -1,51 +1,81 @@
-import type { Denial, Table } from './policy.ts'
-import type { PolicyFile, TableRules } from './schema.ts'
+import { show } from '../verdict.ts'
+import { additions, type Entry, opens, type Part } from './entries.ts'
+import { fail, type Layer } from './layer.ts'
+import type { Table } from './policy.ts'
 
-export type Layer = { source: string; file: PolicyFile }
+/** A table in the making, with who gave each flag and setting which meaning. */
+type Draft = { table: Table; builtin?: string; claims: Map<string, { meaning: string; source: string }> }
+
+/** These change no verdict, so a built-in table that has none can be given one. */
+const remarks = new Set(['hint', 'caveat', 'starts'])
 
 export function emptyTable(name: string): Table {
   return { name, refuse: {}, sources: [], hasSubcommands: false }
 }
 
-export function mergeTables(layers: Layer[]): Map<string, Table> {
-  const sets = new Map(layers.flatMap(({ file }) => Object.entries(file.sets ?? {})))
-  const tables = new Map<string, Table>()
-  const tableFor = (name: string): Table => {
-    const table = tables.get(name) ?? emptyTable(name)
-    tables.set(name, table)
-    if (name.includes(' ')) tableFor(name.slice(0, name.lastIndexOf(' '))).hasSubcommands = true
-    return table
-  }
-  const add = (table: Table, rules: TableRules, source: string): void => {
-    const { include, examples: _, refuse, switches, values, attached, forms, ...settings } = rules
-    for (const name of include ?? []) {
-      const set = sets.get(name)
-      if (!set) throw new Error(`${source}: there is no set "${name}"`)
-      add(table, set, source)
-    }
-    for (const [flag, reason] of Object.entries(refuse ?? {})) table.refuse[flag] = { reason, source }
-    Object.assign(table, settings, {
-      switches: [...new Set([...(table.switches ?? []), ...(switches ?? [])])],
-      values: { ...table.values, ...values },
-      attached: { ...table.attached, ...attached },
-      forms: [...(table.forms ?? []), ...(forms ?? [])],
-      sources: [...new Set([...table.sources, source])],
-    })
-  }
-  for (const { source, file } of layers) {
-    for (const [name, rules] of Object.entries(file.commands ?? {})) add(tableFor(name), rules, source)
-  }
-  return tables
+export function parentOf(name: string): string {
+  return name.slice(0, Math.max(name.lastIndexOf(' '), 0))
 }
 
-export function mergeDeniedCommands(layers: Layer[]): Map<string, Denial> {
-  return new Map(
-    layers.flatMap(({ source, file }) => {
-      const denied = file.deny?.commands ?? []
-      const entries = Array.isArray(denied)
-        ? denied.map(name => [name, 'the policy denies it'])
-        : Object.entries(denied)
-      return entries.map(([name, reason]) => [name, { reason, source }] as [string, Denial])
-    }),
-  )
+/** Layers only add up: where two disagree there is an error and no winner, so their order cannot matter. */
+export function mergeTables(entries: Entry[]): Map<string, Table> {
+  const drafts = new Map<string, Draft>()
+  const draftFor = (name: string): Draft => {
+    const draft = drafts.get(name) ?? { table: emptyTable(name), claims: new Map() }
+    drafts.set(name, draft)
+    if (parentOf(name)) draftFor(parentOf(name)).table.hasSubcommands = true
+    return draft
+  }
+  const opening = entries.filter(entry => entry.layer.trusted && opens(entry))
+  for (const { name, layer, parts } of opening) {
+    const draft = draftFor(name)
+    for (const part of parts) add(draft, part, layer)
+    if (layer.builtin) draft.builtin = layer.source
+  }
+  for (const { name, layer, parts } of entries) {
+    const table = drafts.get(name)?.table
+    for (const [flag, reason] of parts.flatMap(({ rules }) => Object.entries(rules.refuse ?? {}))) {
+      if (table) table.refuse[flag] = { reason, source: layer.source }
+    }
+  }
+  return new Map([...drafts].map(([name, { table }]) => [name, table]))
+}
+
+function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: Layer): void {
+  const claim = (subject: string, meaning: string, ...keys: PropertyKey[]): boolean => {
+    const earlier = claims.get(subject)
+    if (earlier?.meaning === meaning) return false
+    if (earlier && !layer.builtin) {
+      const cause = `${show(subject)} is already ${earlier.meaning} in ${earlier.source}, and no rule overrides another`
+      fail(layer, [...path, ...keys], cause)
+    }
+    claims.set(subject, { meaning, source: layer.source })
+    return true
+  }
+  const { switches = [], values = {}, attached = {}, ...settings } = additions(rules)
+  table.switches ??= []
+  for (const [index, flag] of switches.entries()) {
+    if (claim(flag, 'a switch', 'switches', index)) table.switches.push(flag)
+  }
+  for (const [flag, type] of Object.entries(values))
+    claim(flag, `a flag with the value ${JSON.stringify(type)}`, 'values', flag)
+  for (const [flag, type] of Object.entries(attached)) {
+    claim(flag, `a flag with the attached value ${JSON.stringify(type)}`, 'attached', flag)
+  }
+  for (const [key, value] of Object.entries(settings)) {
+    if (!claim(key, JSON.stringify(value), key) || layer.builtin) continue
+    if (builtin && !remarks.has(key))
+      fail(layer, [...path, key], `${builtin} fixes this setting; a layer can only add flags to it`)
+    // A builtin such as eval, or a false cd, would change how the shell reads the commands that follow.
+    if (key === 'builtin' || (key === 'grammar' && value === 'cd')) {
+      fail(layer, [...path, key], 'only the built-in tables can run a builtin of the shell')
+    }
+  }
+  const forms = layer.builtin ? [...(table.forms ?? []), ...(settings.forms ?? [])] : (settings.forms ?? table.forms)
+  Object.assign(table, settings, {
+    forms,
+    values: Object.assign(table.values ?? {}, values),
+    attached: Object.assign(table.attached ?? {}, attached),
+    sources: [...new Set([...table.sources, layer.source])],
+  })
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod'
 import { valueTypeNames } from '../match/values.ts'
+import { toolNames } from '../tool-call.ts'
 
 const flag = z.string().regex(/^-[^\s=]+$/, 'a flag starts with "-" and holds no space or "="')
 const flags = z.array(flag)
 const commandName = z
   .string()
+  .max(200)
   .regex(/^[\w[][\w.+-]*(?: \w[\w.:+-]*)*$/, 'a name is a program, then any subcommands, with one space between them')
 
 const typeName = z.enum(valueTypeNames)
@@ -56,7 +58,15 @@ export const policySchema = z
     version: z.literal(1).describe('The format of this file.'),
     sets: z.record(z.string(), tableSchema).describe('Rules that several tables include.'),
     commands: z.record(commandName, tableSchema).describe('A table for each program or subcommand.'),
-    deny: z.strictObject({ commands: denials(commandName), paths: denials(z.string().min(1)) }).partial(),
+    deny: z
+      .strictObject({
+        commands: denials(commandName).describe('Programs and subcommands that no layer can allow.'),
+        paths: denials(z.string().min(1)).describe('Files and directories that no command or tool may name.'),
+      })
+      .partial()
+      .describe('Each is a list, or a table that gives every item its message.'),
+    tools: z.array(z.enum(toolNames)).describe('The tools that stay allowed. It can only shorten the list.'),
+    locked: z.boolean().describe("In the organisation's file: every other file contributes only its denials."),
   })
   .partial()
 

@@ -1,0 +1,64 @@
+import { z } from 'zod'
+import { show } from '../verdict.ts'
+import { type KeyPath, showPath } from './locate.ts'
+import { didYouMean } from './suggest.ts'
+
+type Issue = z.core.$ZodIssue
+export type Fault = { path: KeyPath; cause: string }
+
+const kinds: Record<string, string> = {
+  array: 'a list',
+  boolean: 'true or false',
+  object: 'a table',
+  record: 'a table',
+  string: 'a string',
+}
+
+/** Puts one of zod's complaints about `document` into the words of someone who is editing TOML. */
+export function explain(issue: Issue, schema: z.ZodType, document: unknown): Fault {
+  // Of a union's branches, the one that got furthest is the one that was meant.
+  const all = leaves(issue, [])
+  const depth = (each: Issue): number => each.path.length + Number(each.code === 'unrecognized_keys') * 2
+  const deepest = all.reduce((best, each) => (depth(each) > depth(best) ? each : best))
+  const { path } = deepest
+  if (deepest.code === 'unrecognized_keys') {
+    const [key = ''] = deepest.keys
+    const known = keysAt(schema, path)
+    const advice = didYouMean(key, known) || `; the keys here are ${known.join(', ')}`
+    return { path: [...path, key], cause: `unknown key ${show(showPath([...path, key]))}${advice}` }
+  }
+  const rivals = all.filter(each => JSON.stringify(each.path) === JSON.stringify(path))
+  const value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], document)
+  return { path, cause: `${showPath(path)}: ${complaint(rivals, value)}` }
+}
+
+function leaves(issue: Issue, parent: PropertyKey[]): Issue[] {
+  const path = [...parent, ...issue.path]
+  if (issue.code === 'invalid_union') return issue.errors.flatMap(([first]) => (first ? leaves(first, path) : []))
+  return [{ ...issue, path }]
+}
+
+function complaint(issues: Issue[], value: unknown): string {
+  const names = issues.flatMap(issue => (issue.code === 'invalid_value' ? issue.values : []))
+  const choices = names.map(name => JSON.stringify(name)).join(', ')
+  if (typeof value === 'string' && typeof names[0] === 'string') {
+    return `${show(value)} is not known${didYouMean(value, names.map(String)) || `; choose from ${choices}`}`
+  }
+  const specific = issues.find(({ code }) => code !== 'invalid_type' && code !== 'invalid_value')
+  if (specific?.code === 'too_small') return 'it must not be empty'
+  if (specific?.code === 'invalid_key') return specific.issues[0]?.message ?? specific.message
+  if (specific) return typeof value === 'string' ? `${show(value)}: ${specific.message}` : specific.message
+  const expected = issues.flatMap(issue => (issue.code === 'invalid_type' ? (kinds[issue.expected] ?? []) : []))
+  if (names.length > 0) expected.push(names.length > 1 ? `one of ${choices}` : choices)
+  return `expected ${[...new Set(expected)].join(' or ')}`
+}
+
+function keysAt(schema: unknown, path: KeyPath): string[] {
+  const [key, ...rest] = path
+  if (schema instanceof z.ZodOptional) return keysAt(schema.unwrap(), path)
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap(option => keysAt(option, path))
+  if (key === undefined) return schema instanceof z.ZodObject ? Object.keys(schema.shape) : []
+  if (schema instanceof z.ZodObject) return keysAt(schema.shape[String(key)], rest)
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest)
+  return schema instanceof z.ZodArray ? keysAt(schema.element, rest) : []
+}

@@ -1,0 +1,19 @@
+import { PolicyError } from './error.ts'
+import { type KeyPath, lineOf, showPath } from './locate.ts'
+import type { PolicyFile } from './schema.ts'
+
+export type Layer = {
+  source: string
+  file: PolicyFile
+  /** A layer that is not trusted contributes only `refuse`, `deny` and `tools`. */
+  trusted: boolean
+  builtin?: boolean
+  /** Where its relative denied paths start. Default: the directory that commands start in. */
+  root?: string
+  /** What `file` was parsed from, to find the line of a fault. */
+  text?: string
+}
+
+export function fail({ source, text = '' }: Layer, path: KeyPath, cause: string): never {
+  throw new PolicyError(source, lineOf(text, path), `${showPath(path)}: ${cause}`)
+}

@@ -1,0 +1,49 @@
+import type { Context } from '../context.ts'
+import { buildPolicy } from './build.ts'
+import { builtinLayers } from './builtin.ts'
+import type { Found } from './discover.ts'
+import { additions, type Entry, entriesOf, opens } from './entries.ts'
+import type { Layer } from './layer.ts'
+import type { Loaded } from './load.ts'
+import { parseLayer } from './parse.ts'
+import { readPins, sha256 } from './pins.ts'
+import type { Policy } from './policy.ts'
+import { readPolicyFile } from './read-file.ts'
+
+export type FileLayer = Layer & Found & { sha256: string }
+
+/** Reads each file once, so the bytes that are hashed are the bytes that are obeyed. */
+export function loadLayers(found: Found[], context: Context): Loaded {
+  const files = found.map(each => {
+    const bytes = readPolicyFile(each.source, context)
+    return { ...each, ...parseLayer(bytes, each.source), sha256: sha256(bytes) }
+  })
+  const lock = files.find(({ origin, file }) => origin === 'organisation' && file.locked)
+  const pins = files.some(({ origin }) => origin === 'project') ? readPins(context) : undefined
+  const layers = files.map(each => ({
+    ...each,
+    trusted: lock ? each === lock : each.origin !== 'project' || pins?.get(each.source) === each.sha256,
+  }))
+  const policy = buildPolicy(layers, context)
+  const notices = layers.flatMap(layer => {
+    const { source, trusted, origin, file } = layer
+    const idle =
+      file.locked && origin !== 'organisation' ? [`${source}: only the organisation's file can set locked`] : []
+    if (trusted || widenings(layer, policy).length === 0) return idle
+    const remedy = `run \`dtree-guard trust\` to see the rest and allow it`
+    const why = lock
+      ? `${lock.source} forbids widening`
+      : `it ${pins?.has(source) ? 'has changed since it was trusted' : 'is not trusted'}; ${remedy}`
+    return [...idle, `${source}: only its denials apply, and the rest is ignored, because ${why}`]
+  })
+  return { policy, layers, notices, lockedBy: lock?.source }
+}
+
+/** The entries that `layer` would add to a policy built without trust in it. */
+export function widenings(layer: Layer, without: Policy): Entry[] {
+  return entriesOf(layer, builtinLayers).filter(
+    entry =>
+      opens(entry) &&
+      (!without.tables.has(entry.name) || entry.parts.some(({ rules }) => Object.keys(additions(rules)).length > 0)),
+  )
+}

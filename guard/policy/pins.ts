@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto'
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { stringify } from 'smol-toml'
+import { z } from 'zod'
+import type { Context } from '../context.ts'
+import { stateDirectory } from '../xdg.ts'
+import { exists, readPolicyFile } from './read-file.ts'
+import { decode, parseToml } from './toml.ts'
+
+/** SHA-256 by the policy's path: the same bytes in another repository would open that repository's programs. */
+export type Pins = Map<string, string>
+
+const pinsSchema = z.strictObject({
+  version: z.literal(1),
+  pins: z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/, 'a pin is a SHA-256 in hexadecimal')),
+})
+
+function pinFile(): string {
+  return join(stateDirectory(), 'trust.toml')
+}
+
+export function sha256(bytes: Uint8Array): string {
+  return createHash('sha256').update(bytes).digest('hex')
+}
+
+export function readPins(context: Context): Pins {
+  const path = pinFile()
+  if (!exists(path, context)) return new Map()
+  return new Map(Object.entries(parseToml(decode(readPolicyFile(path, context), path), path, pinsSchema).pins))
+}
+
+/** Replaces the file in one step, since a torn one would refuse everything. */
+export function writePins(pins: Pins): void {
+  mkdirSync(stateDirectory(), { recursive: true, mode: 0o700 })
+  const draft = `${pinFile()}.${process.pid}`
+  try {
+    writeFileSync(draft, stringify({ version: 1, pins: Object.fromEntries(pins) }), { mode: 0o600, flush: true })
+    renameSync(draft, pinFile())
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}

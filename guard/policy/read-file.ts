@@ -1,0 +1,50 @@
+import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import { getSystemErrorMap } from 'node:util'
+import type { Context } from '../context.ts'
+import { limits } from '../limits.ts'
+import { resolvePath } from '../paths/resolve.ts'
+import { whySpecial } from '../paths/special.ts'
+import { PolicyError } from './error.ts'
+
+/** Where an absolute path ends, without asking about anything under /net. Asking about /dev is harmless. */
+export function realPath(path: string, context: Context): string {
+  return resolvePath(path, context, parts => {
+    const why = parts[0] !== 'dev' && whySpecial(parts)
+    if (why) throw new Error(`${path} is ${why}`)
+  })
+}
+
+/** Whether the name is there, be it only as a broken symlink. */
+export function exists(path: string, context: Context): boolean {
+  try {
+    return lstatSync(`${realPath(dirname(path), context)}/${basename(path)}`, { throwIfNoEntry: false }) !== undefined
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return false
+    throw unreadable(path, error)
+  }
+}
+
+/** At most one byte past the limit. A cloned repository chooses what the path is, so nothing here may block. */
+export function readPolicyFile(path: string, context: Context): Buffer {
+  let descriptor: number | undefined
+  try {
+    const real = realPath(path, context)
+    if (!lstatSync(real).isFile()) throw new Error('it is not a regular file')
+    descriptor = openSync(real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW)
+    const buffer = Buffer.allocUnsafe(limits.policyBytes + 1)
+    let length = 0
+    for (let read = 1; read > 0; length += read)
+      read = readSync(descriptor, buffer, length, buffer.length - length, null)
+    return buffer.subarray(0, length)
+  } catch (error) {
+    throw unreadable(path, error)
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor)
+  }
+}
+
+function unreadable(path: string, error: unknown): PolicyError {
+  const { errno = 0, message } = error as NodeJS.ErrnoException
+  return new PolicyError(path, 1, `the file cannot be read: ${getSystemErrorMap().get(errno)?.[1] ?? message}`)
+}

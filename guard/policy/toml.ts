@@ -1,0 +1,49 @@
+import { isUtf8 } from 'node:buffer'
+import { parse, TomlError } from 'smol-toml'
+import type { z } from 'zod'
+import { limits } from '../limits.ts'
+import { PolicyError } from './error.ts'
+import { explain } from './explain.ts'
+import { lineOf } from './locate.ts'
+
+const formatVersion = 1
+
+/** UTF-8, or the UTF-16 with a byte-order mark that Windows tools write. Every line ends in a bare newline. */
+export function decode(bytes: Uint8Array, source: string): string {
+  if (bytes.length > limits.policyBytes) {
+    throw new PolicyError(source, 1, `the file is larger than the limit of ${limits.policyBytes} bytes`)
+  }
+  const buffer = Buffer.from(bytes)
+  const mark = buffer.toString('hex', 0, 2)
+  const isUtf16 = (mark === 'fffe' || mark === 'feff') && buffer.length % 2 === 0
+  const text = isUtf16 ? (mark === 'feff' ? buffer.swap16() : buffer).toString('utf16le') : buffer.toString()
+  const bad = text.search(isUtf16 || isUtf8(bytes) ? /[\0\p{Cs}]/u : /[\0\uFFFD]/)
+  if (bad < 0) return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
+  throw new PolicyError(source, text.slice(0, bad).split('\n').length, 'this is not UTF-8 text; save the file as UTF-8')
+}
+
+/** The document, checked against the schema. Every fault is a PolicyError. */
+export function parseToml<Document>(text: string, source: string, schema: z.ZodType<Document>): Document {
+  const document = parseSyntax(text, source)
+  // First, since a later format may have keys that this one would call misspelt.
+  if (typeof document.version === 'number' && document.version > formatVersion) {
+    const cause = `the file is in format ${document.version}, and this dtree reads format ${formatVersion}; upgrade dtree`
+    throw new PolicyError(source, lineOf(text, ['version']), cause)
+  }
+  const result = schema.safeParse(document)
+  if (result.success) return result.data
+  const { path, cause } = explain(result.error.issues[0] as z.core.$ZodIssue, schema, document)
+  throw new PolicyError(source, lineOf(text, path), cause)
+}
+
+function parseSyntax(text: string, source: string): Record<string, unknown> {
+  try {
+    // zod would drop a key named __proto__ without a word, and with it perhaps a denial.
+    return parse(text, { maxDepth: 16, unsafeKeyBehaviour: 'throw' })
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error
+    // The message goes on to quote the file, which a symlink can make any file of the user's.
+    const [cause = ''] = error.message.replace('Invalid TOML document', 'invalid TOML').split('\n')
+    throw new PolicyError(source, error.line, cause.replace('an unsafe property', 'the key __proto__ or constructor'))
+  }
+}
