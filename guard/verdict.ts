@@ -1,3 +1,5 @@
+import { printable } from './printable.ts'
+
 /** Start and end of a piece of the command, in UTF-16 code units. */
 export type Span = [number, number]
 
@@ -66,7 +68,7 @@ export function refusalFrom(error: unknown): Refusal {
   return { code: 'internal', reason: `the guard failed: ${error instanceof Error ? error.message : String(error)}` }
 }
 
-/** A word as a message shows it: in backticks, and cut where it is long. */
+/** A word as a message shows it: in backticks, safe to draw, and cut where it is long. */
 export function show(text: string): string {
-  return `\`${text.length > 60 ? `${text.slice(0, 57)}...` : text}\``
+  return `\`${printable(text.length > 60 ? `${text.slice(0, 57)}...` : text)}\``
 }

@@ -1,6 +1,6 @@
 import { limits } from '../limits.ts'
-import { type Refusal, refuse, type Span, show } from '../verdict.ts'
-import { readWord, type Word } from './word.ts'
+import { refuse, type Span, show } from '../verdict.ts'
+import { matchAt, readWord, type Word } from './word.ts'
 
 export type Operator = '|' | '&&' | '||' | ';'
 
@@ -17,8 +17,10 @@ const blank = /[ \t]+|(?<=[ \t])\\\n|#[^\n]*/y
 const operator = /&&|\|\||\|(?!&)|[;\n]/y
 const harmlessRedirection = /2>(?:[ \t]*\/dev\/null|&1)(?=[ \t\n|;]|&&|$)/y
 const otherRedirection = /\d*[<>][<>&|!]*|&>+|\|&/y
-const assignment = /^[A-Za-z_]\w*\+?=/
-const keywords = new Set(['if', 'for', 'while', 'until', 'case', 'select', 'function', 'coproc', 'repeat', '!'])
+const processSubstitution = /[<>=]\(/y
+const assignment = /[A-Za-z_]\w*\+?=/y
+const parenthesis = /[()]/y
+const keyword = /(?:if|for|while|until|case|select|function|coproc|repeat|!|\{|\[\[)(?![^ \t\n;|&(])/y
 
 /** Step 1: turns the text into simple commands of literal words, and refuses all other shell syntax by name. */
 export function read(source: string, home: string): SimpleCommand[] {
@@ -30,10 +32,12 @@ export function read(source: string, home: string): SimpleCommand[] {
     const { command, end } = readCommand(source, at, home)
     commands.push(command)
     at = skipBlankLines(source, end)
+    if (at === source.length && command.operator !== ';') {
+      refuseSyntax(`nothing follows ${show(command.operator)}`, [end - command.operator.length, end])
+    }
   }
-  const last = commands.at(-1)
-  if (!last) refuse({ code: 'empty', reason: 'there is no command', hint: 'type a command, such as ls' })
-  if (last.operator !== ';') refuseSyntax(`nothing follows ${show(last.operator)}`, last.words[0].span)
+  if (commands.length === 0)
+    refuse({ code: 'empty', reason: 'there is no command', hint: 'type a command, such as ls' })
   return commands
 }
 
@@ -49,7 +53,7 @@ function readCommand(source: string, start: number, home: string): { command: Si
     if (skipped || redirection) continue
     refuseOtherSyntax(source, at, words.length === 0)
     const word = readWord(source, at, home)
-    if (redirections.length > 0) refuseRedirection('a word follows a redirection', word.span)
+    if (redirections.length > 0) refuseRedirection('a word follows a redirection', 'put it last', word.span)
     words.push(word)
     at = word.span[1]
   }
@@ -58,11 +62,6 @@ function readCommand(source: string, start: number, home: string): { command: Si
   const typed = matchAt(operator, source, at)
   const joiner = typed === '' || typed === '\n' ? ';' : (typed as Operator)
   return { command: { words: [program, ...rest], redirections, operator: joiner }, end: at + typed.length }
-}
-
-function matchAt(pattern: RegExp, source: string, at: number): string {
-  pattern.lastIndex = at
-  return pattern.exec(source)?.[0] ?? ''
 }
 
 function skipBlankLines(source: string, start: number): number {
@@ -77,7 +76,7 @@ function skipBlankLines(source: string, start: number): number {
 function refuseUnreadable(source: string): void {
   if (source.length > limits.commandLength) refuseTooLong(`${limits.commandLength} characters`)
   const at = source.search(unprintable)
-  if (at < 0) return
+  if (at === -1) return
   refuse({
     code: 'character',
     reason: `the control character U+${source.charCodeAt(at).toString(16).toUpperCase().padStart(4, '0')} is not text`,
@@ -87,30 +86,44 @@ function refuseUnreadable(source: string): void {
 }
 
 function refuseOtherSyntax(source: string, at: number, isFirstWord: boolean): void {
+  const spanOf = (text: string): Span => [at, at + text.length]
+  const substitution = matchAt(processSubstitution, source, at)
+  if (substitution) {
+    const hint = 'run the inner command by itself, or pipe it in and name the input -'
+    refuse({ code: 'substitution', reason: `${show(substitution)} runs a command`, hint, span: spanOf(substitution) })
+  }
   const redirection = matchAt(otherRedirection, source, at)
-  if (redirection) refuseRedirection(`${show(redirection)} is a redirection`, [at, at + redirection.length])
-  const char = source.charAt(at)
-  const first = isFirstWord ? matchAt(/[^ \t\n;|&]*/y, source, at) : char
-  const span: Span = [at, at + Math.max(first.length, 1)]
-  if (char === '&') {
-    refuse({ code: 'background', reason: '`&` leaves a command running', hint: 'join commands with ; or &&', span })
+  if (redirection) {
+    const instead = redirection.includes('<') ? 'name the file as an operand, or use a pipe' : 'let the output print'
+    refuseRedirection(`${show(redirection)} is a redirection`, instead, spanOf(redirection))
   }
-  if (assignment.test(first)) {
+  if (source.charAt(at) === '&') {
+    const hint = 'join commands with ; or &&'
+    refuse({ code: 'background', reason: '`&` leaves a command running', hint, span: spanOf('&') })
+  }
+  const variable = isFirstWord && matchAt(assignment, source, at)
+  if (variable) {
     const hint = 'leave the assignment out and type the value where it is used'
-    refuse({ code: 'assignment', reason: `${show(first)} sets a variable`, hint, span })
+    refuse({ code: 'assignment', reason: `${show(variable)} sets a variable`, hint, span: spanOf(variable) })
   }
-  if (char === '(' || char === ')' || (isFirstWord && (keywords.has(first) || first === '{' || first === '[['))) {
-    const hint = 'write simple commands joined by |, &&, || or ;, and quote a parenthesis that belongs to a word'
-    refuse({ code: 'compound', reason: `${show(first)} belongs to a compound command`, hint, span })
+  const compound = matchAt(parenthesis, source, at) || (isFirstWord && matchAt(keyword, source, at))
+  if (compound) {
+    const hint =
+      'write each simple command out, joined by |, &&, || or ;, and quote a parenthesis that is part of a word'
+    refuse({
+      code: 'compound',
+      reason: `${show(compound)} belongs to a compound command`,
+      hint,
+      span: spanOf(compound),
+    })
   }
 }
 
-function refuseRedirection(reason: string, span: Span): never {
-  const hint = 'only 2>/dev/null and 2>&1 are accepted, after the last word; name an input file as an operand'
-  return refuse({ code: 'redirection', reason, hint, span })
+function refuseRedirection(reason: string, instead: string, span: Span): never {
+  return refuse({ code: 'redirection', reason, hint: `${instead}; only 2>/dev/null and 2>&1 are accepted`, span })
 }
 
-function refuseSyntax(reason: Refusal['reason'], span: Span): never {
+function refuseSyntax(reason: string, span: Span): never {
   return refuse({ code: 'syntax', reason, hint: 'put a command on each side of an operator', span })
 }
 

@@ -2,8 +2,8 @@ import type { Matched } from '../match/command.ts'
 import { quote } from './quote.ts'
 import { hardenGit } from './render-git.ts'
 
-/** An inherited CDPATH would send `cd` elsewhere, and zsh calls the chpwd functions after it. */
-const plainCd = '\\builtin unset CDPATH chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
+/** zsh calls these functions after each `cd`. */
+const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
 
 /** Step 4: rebuilds the command from the words that were judged. */
 export function render(commands: Matched[]): string {
@@ -12,14 +12,20 @@ export function render(commands: Matched[]): string {
     .slice(0, -1)
     .join(' ')
   // The subshell ends with the call, so a `cd` cannot move a later one.
-  return commands.some(({ table }) => table.grammar === 'cd') ? `( ${plainCd} ${line} )` : line
+  return commands.some(({ table }) => table.grammar === 'cd') ? `( ${noCdHooks} ${line} )` : line
 }
 
 function renderWords({ command, table, argumentsFrom }: Matched): string {
   const words = command.words.map(word => word.text).toSpliced(argumentsFrom, 0, ...(table.insert ?? []))
+  if (table.grammar === 'cd') return renderCd(words.at(-1) as string)
   if (table.builtin) return `\\builtin ${words.map(quote).join(' ')}`
   const unset = (table.unset ?? []).flatMap(name => ['-u', name])
   const launch = words[0] === 'git' ? hardenGit(words) : words
   // env finds the program on PATH itself, past every alias, function and builtin of that name.
   return ['/usr/bin/env', ...unset, ...launch].map(quote).join(' ')
+}
+
+/** With -P, the shell's own $PWD does not decide where `..` leads. After ./, neither do CDPATH and cdable_vars. */
+function renderCd(directory: string): string {
+  return `\\builtin cd -P ${quote(directory.startsWith('/') ? directory : `./${directory}`)}`
 }
