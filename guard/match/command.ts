@@ -8,6 +8,7 @@ import { matchCd } from './cd.ts'
 import { matchFind } from './find.ts'
 import type { Reading } from './flags.ts'
 import { matchTest } from './test.ts'
+import { checkValue } from './values.ts'
 
 export type Matched = {
   command: SimpleCommand
@@ -26,7 +27,13 @@ export function matchCommand(command: SimpleCommand, place: Place): Matched {
   const table = findTable(program.text, program, place.policy) ?? refuseProgram(program, place.policy)
   // Many programs read their directory without being told to.
   checkPath('.', place)
-  return matchTable(command, { table, place: { ...place }, words: command.words, next: 1, given: new Set() })
+  const reading: Reading = { table, place: { ...place }, words: command.words, next: 1, given: new Set(), values: [] }
+  const matched = matchTable(command, reading)
+  // A program may move to the directory that a flag names before it opens the files that earlier flags name.
+  if (reading.place.directories !== place.directories) {
+    for (const { type, word } of reading.values) if (type !== 'directory') checkValue(type, word, reading.place)
+  }
+  return matched
 }
 
 function matchTable(command: SimpleCommand, reading: Reading): Matched {

@@ -2,7 +2,9 @@ import { refuse, show } from '../verdict.ts'
 import { looksLikeFlag, type Reading, readFlag } from './flags.ts'
 import { checkValue } from './values.ts'
 
-const operators = new Set(['(', ')', '!', ','])
+const openers = new Set(['(', '!'])
+/** Before the expression has begun, find takes these two as paths. */
+const closers = new Set([')', ','])
 const leadingFlag = /^-[A-Za-z]$/
 
 /** find takes one-letter flags, then paths, then an expression in which each primary is a whole word. */
@@ -10,7 +12,7 @@ export function matchFind(reading: Reading): void {
   let part: 'flags' | 'paths' | 'expression' = 'flags'
   for (let word = reading.words[reading.next++]; word; word = reading.words[reading.next++]) {
     const { text, span } = word
-    if (operators.has(text)) part = 'expression'
+    if (openers.has(text) || (part === 'expression' && closers.has(text))) part = 'expression'
     else if (looksLikeFlag(word)) {
       // Before any path, BSD find reads -fstype as its flag -f with the path "stype", and the value as a primary.
       if (part === 'flags' && text.startsWith('-f')) {

@@ -6,7 +6,15 @@ import { refuse, show } from '../verdict.ts'
 import { checkValue } from './values.ts'
 
 /** One pass over a command's arguments. Reading a flag moves `next` past it and its values. */
-export type Reading = { table: Table; place: Place; words: Word[]; next: number; given: Set<string> }
+export type Reading = {
+  table: Table
+  place: Place
+  words: Word[]
+  next: number
+  given: Set<string>
+  /** The flags' values so far, of the program and its subcommands. */
+  values: { type: ValueType; word: Word }[]
+}
 
 export function looksLikeFlag({ text }: Word): boolean {
   return text.startsWith('-') && text !== '-'
@@ -31,13 +39,15 @@ function readShortFlags(reading: Reading, word: Word): void {
     const takesRest = rest !== '' && (table.values?.[flag] ?? table.attached?.[flag]) !== undefined
     if (takesRest ? table.joined === false : table.bundles === false) refuseUnknownFlag(table, word, word.text)
     readFlag(reading, word, flag, takesRest ? rest : undefined)
+    // Programs in Rust, Go and Python drop the = of -f=FILE, and getopt keeps it.
+    if (takesRest && rest.startsWith('=')) readFlag(reading, word, flag, rest.slice(1))
     if (takesRest) return
   }
 }
 
 /** Reads one flag by its exact name. `joinedValue` is a value from the flag's own word. */
 export function readFlag(reading: Reading, word: Word, flag: string, joinedValue?: string): void {
-  const { table, place } = reading
+  const { table } = reading
   refuseIfDenied(table, word, flag)
   reading.given.add(flag)
   const required = table.values?.[flag]
@@ -46,10 +56,15 @@ export function readFlag(reading: Reading, word: Word, flag: string, joinedValue
   if (joinedValue === undefined) {
     if (required === undefined) return
     for (const each of isOneValue(required) ? [required] : [required.first, required.second]) {
-      checkValue(each, takeValue(reading, word, flag), place)
+      readValue(reading, each, takeValue(reading, word, flag))
     }
-  } else if (type !== undefined && isOneValue(type)) checkValue(type, { text: joinedValue, span: word.span }, place)
+  } else if (type !== undefined && isOneValue(type)) readValue(reading, type, { text: joinedValue, span: word.span })
   else refuse({ code: 'value', reason: `${show(flag)} takes no value after "="`, span: word.span })
+}
+
+function readValue({ place, values }: Reading, type: ValueType, word: Word): void {
+  checkValue(type, word, place)
+  values.push({ type, word })
 }
 
 function isOneValue(type: ValueType | object): type is ValueType {

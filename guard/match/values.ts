@@ -44,7 +44,11 @@ const checks = {
   revision: checkRevision,
   'date-format': shaped(/^\+/, 'a format that starts with +; any other operand sets the clock'),
   // %n assigns to a variable, and zsh evaluates the argument of %d as arithmetic, which can run a command.
-  'printf-format': shaped(/^(?:[^%\\]|\\[^%]|%%|%-?\d{0,3}(?:\.\d{1,3})?[sb])*$/s, 'a format with only %s and %b'),
+  // It also reads \u0025 as a %, so the only escapes by number are \0 and \033.
+  'printf-format': shaped(
+    /^(?:[^%\\]|\\(?:[^%uUx\d]|033|0(?!\d))|%%|%-?\d{0,3}(?:\.\d{1,3})?[sb])*$/,
+    'a format with only %s, %b and escapes such as \\n',
+  ),
   'git-format': script(gitFormatProblem),
   'git-ref-format': script(gitRefFormatProblem),
   sed: script(sedProblem),
