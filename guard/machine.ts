@@ -3,20 +3,22 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import type { Context } from './context.ts'
 
-/** A command that met one of these on the way to a file would stop there too. */
-const unreachable = new Set(['ENOTDIR', 'EACCES', 'ENAMETOOLONG'])
-
-function readLink(path: string): string | undefined {
+function readLink(path: string, cwd: string): string | undefined {
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined
   } catch (error) {
-    if (unreachable.has((error as NodeJS.ErrnoException).code ?? '')) return undefined
-    throw error
+    // A command would stop at these two as well. It gets past a path that is too long for us, link by link.
+    const { code } = error as NodeJS.ErrnoException
+    if (code !== 'ENOTDIR' && code !== 'EACCES') throw error
+    // From a directory below a closed one, relative paths work where ours do not, so then this throws too.
+    lstatSync(cwd, { throwIfNoEntry: false })
+    return undefined
   }
   // A target that is not UTF-8 would be followed under another name than its own.
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readlinkSync(path, 'buffer'))
 }
 
-export function machineContext(cwd: string): Context {
-  return { cwd: resolve(cwd), home: homedir(), platform: process.platform, readLink }
+export function machineContext(directory: string): Context {
+  const cwd = resolve(directory)
+  return { cwd, home: homedir(), platform: process.platform, readLink: path => readLink(path, cwd) }
 }

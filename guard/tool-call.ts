@@ -1,8 +1,8 @@
-import { posix } from 'node:path'
 import type { Context } from './context.ts'
 import { judge } from './judge.ts'
 import { describeInstead } from './match/command.ts'
-import { checkPath, type Place } from './paths/check.ts'
+import { enter, type Place } from './paths/check.ts'
+import { forOneCheck, refusePath } from './paths/resolve.ts'
 import type { Policy } from './policy/policy.ts'
 import { type Refusal, refusalFrom, refuse, show } from './verdict.ts'
 
@@ -24,18 +24,30 @@ const tools = {
 
 export const toolNames = Object.keys(tools) as (keyof typeof tools)[]
 
+/** From these folders, a wildcard can spell /net. */
+const aboveNet = /^\/(?:system(?:\/volumes(?:\/data)?)?)?$/i
+/** In a glob: the name `..`, or an alternative that starts at the root or the home directory. */
+const leavesFolder = /(?<![^/{,(|])\.\.(?![^/},)|])|[{,(|][/~]/
+
 /** The verdict on a whole tool call. It never throws. */
 export function judgeToolCall({ tool, input }: ToolCall, policy: Policy, context: Context): ToolVerdict {
   try {
     const name = toolNames.find(known => known === tool)
     if (!name) refuse({ code: 'tool', reason: `the tool ${show(tool)} is not allowed`, hint: describeInstead })
     const denial = policy.deniedTools.get(name)
-    if (denial) refuse({ code: 'tool', reason: `the tool ${name} is denied: ${denial.reason}`, rule: denial.source })
+    if (denial)
+      refuse({
+        code: 'tool',
+        reason: `the tool ${name} is denied: ${denial.reason}`,
+        hint: describeInstead,
+        rule: denial.source,
+      })
     if (context.platform === 'win32') {
       refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
     }
-    if (typeof input !== 'object' || input === null) refuseInput('the input is not an object')
-    return { allowed: true, input: tools[name](input as Input, { policy, context, directories: [context.cwd] }) }
+    if (typeof input !== 'object' || input === null || Array.isArray(input)) refuseInput('the input is not an object')
+    const place = { policy, context: forOneCheck(context), directories: [context.cwd] }
+    return { allowed: true, input: tools[name](input as Input, place) }
   } catch (error) {
     return { allowed: false, ...refusalFrom(error) }
   }
@@ -53,14 +65,13 @@ function judgeBash(input: Input, { policy, context }: Place): Input {
 }
 
 function judgeGlob(input: Input, place: Place): Input {
-  const directories = checkToolPath(text(input, 'path', '.'), place)
+  const start = { ...place, directories: checkToolPath(text(input, 'path', '.'), place) }
   const pattern = text(input, 'pattern')
+  // Taken as a plain path, it passes through every folder that the host may choose to search from.
+  checkToolPath(pattern, start)
   const wild = pattern.search(/[*?[{(\\]/)
-  const fixed = wild < 0 ? pattern : pattern.slice(0, pattern.lastIndexOf('/', wild) + 1)
-  const roots = checkToolPath(fixed, { ...place, directories })
-  // From these a wildcard can spell /net, and so can `..` or a second absolute path in the rest of the pattern.
-  const nearNet = roots.some(root => /^\/(?:system(?:\/volumes(?:\/data)?)?)?$/i.test(root))
-  if (nearNet || /\.\.|[{,(|][/~]/.test(pattern.slice(fixed.length))) {
+  const fixed = wild === -1 ? pattern : pattern.slice(0, pattern.lastIndexOf('/', wild) + 1)
+  if (checkToolPath(fixed, start).some(root => aboveNet.test(root)) || leavesFolder.test(pattern.slice(fixed.length))) {
     refuse({ code: 'path', reason: `${show(pattern)} can match anywhere`, hint: 'start from a named directory' })
   }
   return input
@@ -71,11 +82,12 @@ function withPath(input: Input, key: string, place: Place, fallback?: string): I
   return input
 }
 
-/** The host trims a tool's path, expands `~` and drops `name/..` as text, so each spelling is judged. */
+/** The host trims a tool's path, expands `~` and composes its accents, so each spelling is judged. */
 function checkToolPath(path: string, place: Place): string[] {
   const expanded = path.trim().replace(/^~(?=\/|$)/, () => place.context.home)
-  const normalised = place.directories.map(directory => posix.resolve(directory, expanded))
-  return [...new Set([path, ...normalised])].flatMap(spelling => checkPath(spelling, place))
+  const ends = [...new Set([path, expanded, expanded.normalize('NFC')])].flatMap(spelling => enter(spelling, place))
+  if (ends.includes('/dev/stdin')) refusePath('`/dev/stdin` is the input of Claude Code itself')
+  return [...new Set(ends)]
 }
 
 function text(input: Input, key: string, fallback?: string): string {
@@ -83,6 +95,6 @@ function text(input: Input, key: string, fallback?: string): string {
   return typeof value === 'string' ? value : refuseInput(`${show(key)} is not a string`)
 }
 
-function refuseInput(reason: string, hint?: string): never {
+function refuseInput(reason: string, hint = 'call the tool as its schema describes'): never {
   return refuse({ code: 'tool-input', reason, hint })
 }

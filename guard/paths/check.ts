@@ -4,34 +4,41 @@ import { limits } from '../limits.ts'
 import type { Policy } from '../policy/policy.ts'
 import { refuse, show } from '../verdict.ts'
 import { matchesPath } from './pattern.ts'
-import { fold, resolvePath } from './resolve.ts'
+import { fold, refusePath, resolvePath, withoutDataVolume } from './resolve.ts'
 import { whySpecial } from './special.ts'
 
 /** Where a path is judged from: `directories` holds every directory that the command may be in. */
 export type Place = { policy: Policy; context: Context; directories: string[] }
 
+/** `REV:` or `:(magic)`, a stage as in `:2:`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
+const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:\d:/, /^[^}]*\}[^:]*:/, /^.*:/s]
 const harmlessDevices = new Set(['/dev/null', '/dev/stdin'])
 
 /** Refuses a path that reaches a special or denied place from any of the directories. Returns where it may end. */
 export function checkPath(path: string, place: Place): string[] {
   if (harmlessDevices.has(path)) return [path]
+  const visit = (parts: string[]): void => {
+    const why = whySpecial(parts)
+    if (why) refusePath(`${show(path)} is ${why}`)
+    refuseDenied(path, parts, place.policy)
+  }
   return spellings(path, place).map(absolute => {
     if (absolute.length > limits.pathLength) {
-      refuse({ code: 'too-long', reason: `the limit for a path is ${limits.pathLength} characters` })
+      const reason = `the limit for a path is ${limits.pathLength} characters`
+      refuse({ code: 'too-long', reason, hint: 'use a shorter path' })
     }
-    return resolvePath(absolute, place.context, parts => {
-      const why = whySpecial(parts)
-      if (why) refuse({ code: 'path', reason: `${show(path)} is ${why}`, hint: 'read ordinary local files only' })
-      refuseDenied(path, parts, place.policy)
-    })
+    // Shells, git and realpath drop `name/..` as text, which leads elsewhere when the name is a symlink.
+    if (absolute.includes('/..')) resolvePath(posix.normalize(absolute), place.context, visit)
+    // A denial may name a file through a symlink, and the walk leaves that spelling at the link.
+    refuseDeniedAsText(path, absolute, place.policy)
+    return resolvePath(absolute, place.context, visit)
   })
 }
 
-/** Where changing to `path` may lead. A shell first drops `name/..` as text, then tries the path as it stands. */
+/** Where changing to `path` may lead. A shell remembers the directory by its spelling, for a later `cd ..`. */
 export function enter(path: string, place: Place): string[] {
-  const logical = spellings(path, place).map(absolute => posix.resolve(absolute))
-  for (const directory of logical) checkPath(directory, place)
-  return unite(logical, checkPath(path, place))
+  const spelled = spellings(path, place).map(absolute => posix.resolve(absolute))
+  return unite(spelled, checkPath(path, place))
 }
 
 export function unite(some: string[], others: string[]): string[] {
@@ -47,14 +54,12 @@ export function unite(some: string[], others: string[]): string[] {
 /** A git revision or pathspec. After a colon comes a path from the repository's root, which may be any ancestor. */
 export function checkRevision(revision: string, place: Place): void {
   checkPath(revision, place)
-  if (place.policy.deniedPaths.length === 0) return
-  for (const colon of new Set([revision.indexOf(':'), revision.lastIndexOf(':')])) {
-    if (colon < 0) continue
-    const inTree = revision.slice(colon + 1).replace(/^\([^)]*\)/, '')
+  for (const prefix of beforeTreePath) {
+    if (!prefix.test(revision)) continue
+    const inTree = revision.replace(prefix, '')
     for (const directory of checkPath('.', place)) {
-      for (let root = directory; root !== '/'; root = posix.dirname(root)) {
-        refuseDenied(revision, posix.join(root, inTree).split('/').filter(Boolean), place.policy)
-      }
+      const parts = directory.split('/')
+      for (; parts.length > 0; parts.pop()) refuseDeniedAsText(revision, `${parts.join('/')}/${inTree}`, place.policy)
     }
   }
 }
@@ -63,10 +68,14 @@ function spellings(path: string, { directories }: Place): string[] {
   return path.startsWith('/') ? [path] : directories.map(directory => `${directory}/${path}`)
 }
 
+function refuseDeniedAsText(typed: string, absolute: string, policy: Policy): void {
+  if (policy.deniedPaths.length > 0) refuseDenied(typed, posix.normalize(absolute).split('/').filter(Boolean), policy)
+}
+
 function refuseDenied(typed: string, parts: string[], { deniedPaths }: Policy): void {
   if (deniedPaths.length === 0) return
-  const folded = parts.map(fold)
-  const denial = deniedPaths.find(({ pattern }) => matchesPath(pattern, folded))
+  const folded = withoutDataVolume(parts.map(fold))
+  const denial = deniedPaths.find(({ pattern }) => matchesPath(withoutDataVolume(pattern), folded))
   if (!denial) return
   refuse({
     code: 'path-denied',

@@ -22,6 +22,7 @@ function matchesWithStar(
 }
 
 function matchesName(pattern: string, name: string): boolean {
+  if (!/[*?]/.test(pattern)) return pattern === name
   return matchesWithStar([...pattern], [...name], '*', (expected, char) => expected === '?' || expected === char)
 }
 

@@ -11,20 +11,60 @@ export function resolvePath(path: string, context: Context, visit: (parts: strin
   let parts: string[] = []
   let links = 0
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-    if (name === '..') parts.pop()
-    if (name === '' || name === '.' || name === '..') continue
+    if (name === '' || name === '.') continue
+    if (name === '..') {
+      // A folder at the top of the data volume is also at the top of the root volume, so it has two parents.
+      if (parts.length === 4 && withoutDataVolume(parts.map(fold)).length === 1) {
+        refusePath(`${show(path)} leaves a folder of the macOS data volume through ..`)
+      }
+      parts.pop()
+      continue
+    }
     parts.push(name)
     visit(parts)
     const target = context.readLink(`/${parts.join('/')}`)
     if (target === undefined) continue
-    if (++links > limits.symlinks) refuse({ code: 'path', reason: `${show(path)} goes through too many symlinks` })
+    if (++links > limits.symlinks) refusePath(`${show(path)} goes through too many symlinks`)
     parts = target.startsWith('/') ? [] : parts.slice(0, -1)
     pending.push(...target.split('/').reverse())
   }
   return `/${parts.join('/')}`
 }
 
-/** Names as a file system that ignores case and Unicode form compares them, which macOS does by default. */
+/** The context for one check: it asks about each path once, and refuses a check that asks too much. */
+export function forOneCheck(context: Context): Context {
+  const known = new Map<string, string | undefined>()
+  let characters = 0
+  const readLink = (path: string): string | undefined => {
+    characters += path.length
+    if (characters > limits.lookupCharacters) {
+      refuse({ code: 'too-long', reason: 'there are too many paths to follow', hint: 'split it into several calls' })
+    }
+    try {
+      if (!known.has(path)) known.set(path, context.readLink(path))
+    } catch {
+      refusePath(`the guard cannot tell where ${show(path)} leads`)
+    }
+    return known.get(path)
+  }
+  return { ...context, readLink }
+}
+
+export function refusePath(reason: string): never {
+  return refuse({ code: 'path', reason, hint: 'read ordinary local files only, by their plain paths' })
+}
+
+/** Names as a file system that ignores case, Unicode form and joiners compares them, as those of macOS do. */
 export function fold(name: string): string {
-  return /^[ -~]*$/.test(name) ? name.toLowerCase() : name.normalize('NFKC').toUpperCase().toLowerCase()
+  if (!/[^ -~]/.test(name)) return name.toLowerCase()
+  return name
+    .replace(/\p{Cf}/gu, '')
+    .normalize('NFKC')
+    .toUpperCase()
+    .toLowerCase()
+}
+
+/** macOS shows the same files under /System/Volumes/Data and under /. Takes and returns folded names. */
+export function withoutDataVolume(parts: string[]): string[] {
+  return parts[0] === 'system' && parts[1] === 'volumes' && parts[2] === 'data' ? parts.slice(3) : parts
 }

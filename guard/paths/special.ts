@@ -1,4 +1,4 @@
-import { fold } from './resolve.ts'
+import { fold, withoutDataVolume } from './resolve.ts'
 
 const automount = 'looking a name up there connects to the host of that name'
 const alias = 'macOS reaches any other path through it'
@@ -12,12 +12,10 @@ const roots = new Map([
 ])
 /** A process's folder links to its own cwd, root and open files, which the guard cannot see from outside it. */
 const inProc = /^(?:\d+|self|thread-self|kmsg|kcore)$/
-const macDataVolume = 'system/volumes/data'
 
 /** Why no command may touch this absolute path, whatever the policy says. */
 export function whySpecial(parts: string[]): string | undefined {
-  const head = parts.slice(0, 5).map(fold)
-  const [root = '', child = ''] = head.slice(0, 3).join('/') === macDataVolume ? head.slice(3) : head
+  const [root = '', child = ''] = withoutDataVolume(parts.slice(0, 5).map(fold))
   if (root === 'proc' && inProc.test(child)) return `under /proc/${child}: it is a window on a process or the kernel`
   const why = roots.get(root)
   return why && `under /${root}: ${why}`
