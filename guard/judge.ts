@@ -1,6 +1,5 @@
 import type { Context } from './context.ts'
 import { matchLine } from './match/line.ts'
-import { forOneCheck } from './paths/resolve.ts'
 import type { Policy } from './policy/policy.ts'
 import { confirm } from './shell/confirm.ts'
 import { read } from './shell/read.ts'
@@ -15,7 +14,7 @@ export function judge(command: string, policy: Policy, context: Context): Verdic
     }
     const commands = read(command, context.home)
     confirm(command, commands)
-    const matched = matchLine(commands, policy, forOneCheck(context))
+    const matched = matchLine(commands, policy, context)
     const caveats = [...new Set(matched.flatMap(({ table }) => table.caveat ?? []))]
     return { allowed: true, command, run: render(matched), ...(caveats.length > 0 && { caveats }) }
   } catch (error) {

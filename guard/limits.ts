@@ -5,8 +5,10 @@ export const limits = {
   /** The directories that one command line may be in, over all outcomes of its `cd`s. */
   directories: 64,
   pathLength: 4096,
-  /** The lengths of all the paths that one check looks up, added together. It bounds the work of a check. */
+  /** The lengths of all the paths that one check looks up, added together. */
   lookupCharacters: 4_194_304,
+  /** The steps that one check spends on matching paths against denied patterns. */
+  patternSteps: 33_554_432,
   /** Linux gives up after 40 links, macOS after 32. */
   symlinks: 40,
   policyBytes: 1_048_576,

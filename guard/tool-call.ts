@@ -1,8 +1,9 @@
 import type { Context } from './context.ts'
 import { judge } from './judge.ts'
 import { describeInstead } from './match/command.ts'
-import { enter, type Place } from './paths/check.ts'
-import { forOneCheck, refusePath } from './paths/resolve.ts'
+import { enter } from './paths/check.ts'
+import { type Place, startingPlace } from './paths/place.ts'
+import { refusePath } from './paths/resolve.ts'
 import type { Policy } from './policy/policy.ts'
 import { type Refusal, refusalFrom, refuse, show } from './verdict.ts'
 
@@ -46,8 +47,7 @@ export function judgeToolCall({ tool, input }: ToolCall, policy: Policy, context
       refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
     }
     if (typeof input !== 'object' || input === null || Array.isArray(input)) refuseInput('the input is not an object')
-    const place = { policy, context: forOneCheck(context), directories: [context.cwd] }
-    return { allowed: true, input: tools[name](input as Input, place) }
+    return { allowed: true, input: tools[name](input as Input, startingPlace(policy, context)) }
   } catch (error) {
     return { allowed: false, ...refusalFrom(error) }
   }

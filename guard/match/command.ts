@@ -1,4 +1,5 @@
-import { checkPath, type Place } from '../paths/check.ts'
+import { checkPath } from '../paths/check.ts'
+import type { Place } from '../paths/place.ts'
 import type { Policy, Table } from '../policy/policy.ts'
 import type { SimpleCommand } from '../shell/read.ts'
 import type { Word } from '../shell/word.ts'

@@ -1,4 +1,4 @@
-import type { Place } from '../paths/check.ts'
+import type { Place } from '../paths/place.ts'
 import type { Table } from '../policy/policy.ts'
 import type { ValueType } from '../policy/schema.ts'
 import type { Word } from '../shell/word.ts'

@@ -1,16 +1,18 @@
 import type { Context } from '../context.ts'
 import { unite } from '../paths/check.ts'
+import { startingPlace } from '../paths/place.ts'
 import type { Policy } from '../policy/policy.ts'
 import type { Operator, SimpleCommand } from '../shell/read.ts'
 import { type Matched, matchCommand } from './command.ts'
 
 /** Step 3: judges each simple command from every directory that the `cd`s before it may have led to. */
 export function matchLine(commands: SimpleCommand[], policy: Policy, context: Context): Matched[] {
-  let anywhere = [context.cwd]
+  const place = startingPlace(policy, context)
+  let anywhere = place.directories
   let directories = anywhere
   let before: Operator = ';'
   return commands.map(command => {
-    const matched = matchCommand(command, { policy, context, directories })
+    const matched = matchCommand(command, { ...place, directories })
     if (matched.movesTo) {
       anywhere = unite(anywhere, matched.movesTo)
       // Only in `cd DIR && ...` is it certain that this cd ran, in this shell, and succeeded.

@@ -1,14 +1,10 @@
 import { posix } from 'node:path'
-import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
-import type { Policy } from '../policy/policy.ts'
 import { refuse, show } from '../verdict.ts'
 import { matchesPath } from './pattern.ts'
+import type { Place } from './place.ts'
 import { fold, refusePath, resolvePath, withoutDataVolume } from './resolve.ts'
 import { whySpecial } from './special.ts'
-
-/** Where a path is judged from: `directories` holds every directory that the command may be in. */
-export type Place = { policy: Policy; context: Context; directories: string[] }
 
 /** `REV:` or `:(magic)`, a stage as in `:2:`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
 const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:\d:/, /^[^}]*\}[^:]*:/, /^.*:/s]
@@ -17,10 +13,10 @@ const harmlessDevices = new Set(['/dev/null', '/dev/stdin'])
 /** Refuses a path that reaches a special or denied place from any of the directories. Returns where it may end. */
 export function checkPath(path: string, place: Place): string[] {
   if (harmlessDevices.has(path)) return [path]
-  const visit = (parts: string[]): void => {
+  const visit = (parts: string[], absolute: string): void => {
     const why = whySpecial(parts)
     if (why) refusePath(`${show(path)} is ${why}`)
-    refuseDenied(path, parts, place.policy)
+    refuseDenied(path, absolute, place)
   }
   return spellings(path, place).map(absolute => {
     if (absolute.length > limits.pathLength) {
@@ -30,7 +26,7 @@ export function checkPath(path: string, place: Place): string[] {
     // Shells, git and realpath drop `name/..` as text, which leads elsewhere when the name is a symlink.
     if (absolute.includes('/..')) resolvePath(posix.normalize(absolute), place.context, visit)
     // A denial may name a file through a symlink, and the walk leaves that spelling at the link.
-    refuseDeniedAsText(path, absolute, place.policy)
+    refuseDenied(path, absolute, place)
     return resolvePath(absolute, place.context, visit)
   })
 }
@@ -59,7 +55,7 @@ export function checkRevision(revision: string, place: Place): void {
     const inTree = revision.replace(prefix, '')
     for (const directory of checkPath('.', place)) {
       const parts = directory.split('/')
-      for (; parts.length > 0; parts.pop()) refuseDeniedAsText(revision, `${parts.join('/')}/${inTree}`, place.policy)
+      for (; parts.length > 0; parts.pop()) refuseDenied(revision, `${parts.join('/')}/${inTree}`, place)
     }
   }
 }
@@ -68,19 +64,16 @@ function spellings(path: string, { directories }: Place): string[] {
   return path.startsWith('/') ? [path] : directories.map(directory => `${directory}/${path}`)
 }
 
-function refuseDeniedAsText(typed: string, absolute: string, policy: Policy): void {
-  if (policy.deniedPaths.length > 0) refuseDenied(typed, posix.normalize(absolute).split('/').filter(Boolean), policy)
-}
-
-function refuseDenied(typed: string, parts: string[], { deniedPaths }: Policy): void {
-  if (deniedPaths.length === 0) return
-  const folded = withoutDataVolume(parts.map(fold))
-  const denial = deniedPaths.find(({ pattern }) => matchesPath(withoutDataVolume(pattern), folded))
-  if (!denial) return
-  refuse({
-    code: 'path-denied',
-    reason: `${show(typed)} is denied: ${denial.reason}`,
-    hint: 'go on without it, and name it as an unknown',
-    rule: denial.source,
-  })
+/** Matches an absolute path as text, without following its symlinks. */
+function refuseDenied(typed: string, absolute: string, { policy, notDenied, spendOnPattern }: Place): void {
+  if (policy.deniedPaths.length === 0 || notDenied.has(absolute)) return
+  const names = withoutDataVolume(posix.normalize(absolute).split('/').filter(Boolean).map(fold))
+  const denial = policy.deniedPaths.find(({ pattern }) =>
+    matchesPath(withoutDataVolume(pattern), names, spendOnPattern),
+  )
+  if (denial) {
+    const hint = 'go on without it, and name it as an unknown'
+    refuse({ code: 'path-denied', reason: `${show(typed)} is denied: ${denial.reason}`, hint, rule: denial.source })
+  }
+  notDenied.add(absolute)
 }

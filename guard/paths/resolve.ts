@@ -6,7 +6,11 @@ import { refuse, show } from '../verdict.ts'
  * Walks an absolute path as the kernel would, through `..` and symlinks, and returns where it ends.
  * `visit` sees each step before the file system is asked about it, and stops the walk by throwing.
  */
-export function resolvePath(path: string, context: Context, visit: (parts: string[]) => void): string {
+export function resolvePath(
+  path: string,
+  context: Context,
+  visit: (parts: string[], absolute: string) => void,
+): string {
   const pending = path.split('/').reverse()
   let parts: string[] = []
   let links = 0
@@ -21,33 +25,15 @@ export function resolvePath(path: string, context: Context, visit: (parts: strin
       continue
     }
     parts.push(name)
-    visit(parts)
-    const target = context.readLink(`/${parts.join('/')}`)
+    const absolute = `/${parts.join('/')}`
+    visit(parts, absolute)
+    const target = context.readLink(absolute)
     if (target === undefined) continue
     if (++links > limits.symlinks) refusePath(`${show(path)} goes through too many symlinks`)
     parts = target.startsWith('/') ? [] : parts.slice(0, -1)
     pending.push(...target.split('/').reverse())
   }
   return `/${parts.join('/')}`
-}
-
-/** The context for one check: it asks about each path once, and refuses a check that asks too much. */
-export function forOneCheck(context: Context): Context {
-  const known = new Map<string, string | undefined>()
-  let characters = 0
-  const readLink = (path: string): string | undefined => {
-    characters += path.length
-    if (characters > limits.lookupCharacters) {
-      refuse({ code: 'too-long', reason: 'there are too many paths to follow', hint: 'split it into several calls' })
-    }
-    try {
-      if (!known.has(path)) known.set(path, context.readLink(path))
-    } catch {
-      refusePath(`the guard cannot tell where ${show(path)} leads`)
-    }
-    return known.get(path)
-  }
-  return { ...context, readLink }
 }
 
 export function refusePath(reason: string): never {
