@@ -50,6 +50,11 @@ const checks = {
     /^(?:[^%\\]|\\(?:[^%uUx\d]|033|0(?!\d))|%%|%-?\d{0,3}(?:\.\d{1,3})?[sb])*$/,
     'a format with only %s, %b and escapes such as \\n',
   ),
+  // `git tag -n-1 x` creates x, and so does a count that overflows to -1.
+  'small-count': shaped(/^\d{1,6}$/, 'a count from 0 to 999999'),
+  // A bare word may be a subcommand that writes, in this git or a later one: `git config edit`, `git reflog drop`.
+  'config-key': shaped(/^[\w-]+\../, 'a key such as user.name'),
+  'reflog-name': shapedPath(/^(?:main|master|develop|stash|(?![a-z-]+$)[^:]+)$/, 'plainly the name of a ref'),
   'git-format': script(gitFormatProblem),
   'git-ref-format': script(gitRefFormatProblem),
   sed: script(sedProblem),
