@@ -1,10 +1,17 @@
 import { z } from 'zod'
 
-const askOption = z.object({
+const option = z.object({
   label: z.string(),
   description: z.string().default(''),
   preview: z.string().optional(),
 })
+
+/** Earlier versions of Claude Code call the preview `markdown`. */
+const askOption = option
+  .extend({ markdown: z.string().optional() })
+  .transform(
+    ({ markdown, ...rest }): z.infer<typeof option> => (markdown === undefined ? rest : { preview: markdown, ...rest }),
+  )
 
 /** One question of an AskUserQuestion call. The mod bundles this file, so it imports nothing of Node. */
 export const askQuestion = z.object({

@@ -1,0 +1,80 @@
+import { type AskQuestion, askInput } from './ask-question.ts'
+import { liveRecords } from './live.ts'
+import { blocksOf, textOf } from './record.ts'
+import { type Reply, unansweredReplies } from './replies.ts'
+import { roleOf, typedText } from './role.ts'
+
+/** What a conversation waits on. Whether the text really is a question is for the caller to judge. */
+export type Asking = {
+  /** Stays the same whatever follows: an AskUserQuestion's tool_use id, or the uuid of the reply's last record. */
+  id: string
+  /** The whole message. It can be empty beside `questions`. */
+  text: string
+  /** For `--resume-session-at`. */
+  forkAt: string | undefined
+  effort?: string
+  model?: string
+  /** Set for a pending AskUserQuestion. */
+  questions?: AskQuestion[]
+}
+
+const ANSWER_WINDOW = { maxBytes: 8 * 1024 * 1024 }
+
+/** Undefined once the person has spoken, while a turn is under way, and after an API error. */
+export function readAsking(path: string): Asking | undefined {
+  for (const reply of unansweredReplies(path)) return toAsking(reply)
+  return undefined
+}
+
+/**
+ * Every reply that the person has yet to answer, newest first. There are several when the model has also replied
+ * to a task notification or a `!` command, which leaves the question before it open.
+ */
+export function* openAskings(path: string): Generator<Asking> {
+  for (const reply of unansweredReplies(path)) {
+    const asking = toAsking(reply)
+    if (asking) yield asking
+  }
+}
+
+/** The uuid of the conversation's newest record. */
+export function readLeaf(path: string): string | undefined {
+  for (const record of liveRecords(path)) if (record.type !== 'progress') return record.uuid
+  return undefined
+}
+
+/** What the person replied, if that is near the end. Answers to several questions take a line each. */
+export function readAnswerTo(path: string, askingId: string): string | undefined {
+  let nextPrompt: string | undefined
+  for (const record of liveRecords(path, ANSWER_WINDOW)) {
+    if (record.uuid === askingId) return nextPrompt
+    if (roleOf(record) === 'prompt') nextPrompt = typedText(record)
+    if (!blocksOf(record, 'tool_result').some(result => result.tool_use_id === askingId)) continue
+    const answers = Object.entries(record.toolUseResult?.answers ?? {})
+    // Someone who dismisses the dialog answers in their next prompt.
+    if (answers.length === 0) return nextPrompt
+    return answers.map(([question, answer]) => (answers.length > 1 ? `${question} ${answer}` : answer)).join('\n')
+  }
+  return undefined
+}
+
+function toAsking(reply: Reply): Asking | undefined {
+  const { records, last, answered } = reply
+  const text = textOf(...records)
+  const shared = { text, effort: last.effort, model: last.requestedModel ?? last.message?.model }
+  const calls = records.flatMap(record => blocksOf(record, 'tool_use'))
+  if (calls.length === 0) {
+    const isFinal = text !== '' && last.message?.stop_reason !== 'tool_use'
+    return isFinal ? { ...shared, id: last.uuid, forkAt: reply.turnEnd } : undefined
+  }
+
+  const pending = calls.find(({ name, id }) => name === 'AskUserQuestion' && !answered.has(id))
+  const questions = askInput.safeParse(pending?.input).data?.questions
+  return pending?.id && questions ? { ...shared, id: pending.id, forkAt: beforeCalls(reply), questions } : undefined
+}
+
+/** Before all of the message's calls, so that a fork inherits none without its result, and never on bare thinking. */
+function beforeCalls({ records, before }: Reply): string | undefined {
+  const firstCall = records.findIndex(record => blocksOf(record, 'tool_use').length > 0)
+  return records.slice(0, firstCall).findLast(record => textOf(record) !== '')?.uuid ?? before
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod'
+import { linesBackwards } from './lines.ts'
+import { readLastPrompt } from './mark.ts'
+import { parseLine } from './record.ts'
+
+const titles = z.object({ customTitle: z.string().optional(), aiTitle: z.string().optional() })
+
+/** The host repeats the titles as a transcript grows, so they are never far from its end. */
+const TITLE_WINDOW = { maxBytes: 512 * 1024 }
+const MAX_LENGTH = 100
+
+/** One printable line: the name that the person gave, else the host's, else the last prompt. */
+export function readTitle(path: string): string {
+  const title = readName(path) || readLastPrompt(path) || 'Untitled'
+  const line = title.slice(0, 10 * MAX_LENGTH).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
+  const letters = [...line.trim()]
+  return letters.length > MAX_LENGTH ? `${letters.slice(0, MAX_LENGTH - 1).join('')}…` : letters.join('')
+}
+
+function readName(path: string): string | undefined {
+  let generated: string | undefined
+  for (const { bytes } of linesBackwards(path, TITLE_WINDOW)) {
+    const found = bytes.includes('Title"') ? parseLine(bytes, titles) : undefined
+    if (found?.customTitle) return found.customTitle
+    generated ??= found?.aiTitle
+  }
+  return generated
+}
