@@ -1,0 +1,101 @@
+import { z } from 'zod'
+import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from '../model/shapes.ts'
+import { askQuestion } from '../transcript/ask-question.ts'
+import { keyPattern } from './keys.ts'
+
+/** Stored trees are promised to open in every later release: change a shape below only with a migration. */
+export const treeFormat = 1
+
+const key = z.string().regex(keyPattern)
+/** A process, as store/owner.ts names it. */
+const owner = z.string()
+/** Names one attempt at a job, so that a late word from an earlier attempt is never taken for the current one. */
+const run = z.string()
+
+const askingSchema = z.object({
+  id: z.string(),
+  text: z.string(),
+  forkAt: z.string().optional(),
+  effort: z.string().optional(),
+  questions: z.array(askQuestion).min(1).max(9).optional(),
+})
+
+const usageSchema = z.object({
+  input: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  output: z.number(),
+  /** Claude Code's own estimate. It gives none for a call made through the plugin. */
+  costUsd: z.number().optional(),
+})
+
+const callSchema = z.object({
+  tool: z.string(),
+  /** The command, path or pattern. */
+  subject: z.string(),
+  refusal: z.string().optional(),
+})
+
+const explanationSchema = decisionSchema
+  .partial({ context: true, recommendation: true })
+  .extend({ options: z.array(sketchedOptionSchema) })
+
+const findingSchema = z.object({
+  report: checkedReportSchema,
+  /** The fork's conversation, which deeper forks and Continue resume. */
+  session: z.string(),
+  /** Each cited file as it was when the report was checked. */
+  files: z.array(z.object({ path: z.string(), hash: z.string() })),
+  notes: z.array(z.string()),
+})
+
+const answerSchema = z.object({
+  id: z.string(),
+  /** The user's next message, or a readable form of `byQuestion`. */
+  text: z.string(),
+  picks: z.array(key),
+  /** AskUserQuestion's result, by the text of each question. */
+  byQuestion: z
+    .array(z.object({ question: z.string(), answer: z.string(), preview: z.string().optional(), notes: z.string() }))
+    .optional(),
+})
+
+const handover = z.enum(['claimed', 'delivered', 'failed', 'withdrawn', 'copied', 'filled'])
+const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore'])
+
+function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({ type: z.literal(type), at: z.number(), ...shape })
+}
+
+export const eventSchema = z.discriminatedUnion('type', [
+  event('opened', { format: z.number(), session: z.string(), cwd: z.string(), asking: askingSchema }),
+  event('queued', { run, kind: jobKind, key, owner }),
+  event('started', { run, session: z.string().optional() }),
+  event('called', { run, call: callSchema }),
+  event('spent', { run, usage: usageSchema }),
+  event('failed', { run, ending: z.string(), message: z.string() }),
+  event('gated', { run, isDecision: z.boolean() }),
+  event('explained', { run, decision: explanationSchema }),
+  event('analysed', { run, option: optionSchema }),
+  event('reported', { run, finding: findingSchema }),
+  event('added', { key, label: z.string().min(1) }),
+  event('listening', { owner: owner.nullable() }),
+  event('confirmed', { answer: answerSchema, to: owner.optional() }),
+  event('handed', { id: z.string(), state: handover, why: z.string().optional() }),
+  event('closed', { reply: z.string().optional() }),
+  event('reopened', {}),
+])
+
+export type TreeEvent = z.infer<typeof eventSchema>
+export type EventOf<Type extends TreeEvent['type']> = Extract<TreeEvent, { type: Type }>
+type Undated<Event> = Event extends unknown ? Omit<Event, 'at'> : never
+export type NewEvent = Undated<TreeEvent>
+
+export type Asked = z.infer<typeof askingSchema>
+export type Usage = z.infer<typeof usageSchema>
+export type Call = z.infer<typeof callSchema>
+export type Explanation = z.infer<typeof explanationSchema>
+export type Finding = z.infer<typeof findingSchema>
+export type Answer = z.infer<typeof answerSchema>
+export type Handover = z.infer<typeof handover>
+export type JobKind = z.infer<typeof jobKind>
