@@ -1,0 +1,50 @@
+import { z } from 'zod'
+
+export type ForkPoint = {
+  cwd: string
+  session: string
+  /** The last record to keep. Without it the fork starts from the conversation's end. */
+  at?: string
+  effort?: string
+}
+
+/** The ask rule sends every call to us. With hooks on, a user's hook could allow a call before we are asked. */
+const settings = { permissions: { ask: ['*'] }, disableAllHooks: true, sandbox: { autoAllowBashIfSandboxed: false } }
+
+/** One invalid value makes Claude Code drop all of `--settings` in silence, so they are read back first. */
+export const settingsInForce = z.object({
+  effective: z.object({
+    permissions: z.object({
+      ask: z.array(z.unknown()).refine(rules => rules.includes('*'), 'the ask rule is missing'),
+    }),
+    disableAllHooks: z.literal(true),
+    sandbox: z.object({ autoAllowBashIfSandboxed: z.literal(false) }),
+    // This managed setting makes the host ignore our ask rule.
+    allowManagedPermissionRulesOnly: z.literal(false).optional(),
+  }),
+})
+
+/** No flag here changes the request's prefix: a cache miss would cost the user ten times as much or more. */
+export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
+  return [
+    ['-p', '--resume', point.session, '--fork-session'],
+    point.at ? ['--resume-session-at', point.at] : [],
+    keepAs ? ['--session-id', keepAs] : ['--no-session-persistence'],
+    ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
+    ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio', '--strict-mcp-config'],
+    point.effort ? ['--effort', point.effort] : [],
+    ['--max-turns', String(maxTurns), '--settings', JSON.stringify(settings)],
+  ].flat()
+}
+
+/** These tie a process to the Claude Code that it was started under. */
+const parentVariable = /^(?:CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(?:ENTRYPOINT|SESSION_\w+|CHILD_SESSION|MESSAGING_\w+))$/
+
+export function withoutParentSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !parentVariable.test(name)))
+}
+
+export function forkEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  // The host's own ten retries would hide a failing model for minutes.
+  return { CLAUDE_CODE_MAX_RETRIES: '3', ...withoutParentSession(env), DECISION_TREE_CHILD: '1' }
+}

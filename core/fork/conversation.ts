@@ -1,0 +1,118 @@
+import type { Call, Usage } from '../tree/events.ts'
+import { settingsInForce } from './command.ts'
+import { Ended } from './ending.ts'
+import { type HostMessage, type MessageOf, parseHostLine, runningTotal, usageReply, usageSince } from './messages.ts'
+import { decide, type ToolGuard } from './permission.ts'
+import type { HostProcess } from './process.ts'
+
+export type ForkWatcher = {
+  /** The model has begun to answer, so the conversation's prefix is now in its cache. */
+  onReply?: () => void
+  onCall?: (call: Call) => void
+  /** This fork's own total so far. */
+  onUsage?: (usage: Usage) => void
+}
+
+/** Our side of the host's stream-json protocol. */
+export class ForkConversation {
+  readonly #host: HostProcess
+  readonly #guard: ToolGuard
+  readonly #watcher: ForkWatcher
+  readonly #approved = new Set<string>()
+  #resumedWith: Usage | undefined
+  #requests = 0
+  #modelError: string | undefined
+
+  constructor(host: HostProcess, guard: ToolGuard, watcher: ForkWatcher) {
+    this.#host = host
+    this.#guard = guard
+    this.#watcher = watcher
+  }
+
+  /** Must pass before the first prompt. */
+  async checkSettings(): Promise<void> {
+    const id = this.#request({ subtype: 'get_settings' })
+    this.#askForUsage()
+    for (;;) {
+      const message = await this.#next()
+      if (message.type === 'result') throw this.#failure(message)
+      if (message.type !== 'control_response' || message.response.request_id !== id) continue
+      const issue = settingsInForce.safeParse(message.response.response).error?.issues[0]
+      if (issue) throw new Ended('unsafe', `${issue.path.join('.')}: ${issue.message}`)
+      return
+    }
+  }
+
+  /** The reply, and this fork's own total with it. */
+  async ask(prompt: string): Promise<{ text: string; usage: Usage }> {
+    // Without client_composed, an @path in the prompt would read that file with no tool call.
+    this.#host.send({ type: 'user', client_composed: true, message: { role: 'user', content: prompt } })
+    for (;;) {
+      const message = await this.#next()
+      if (message.type === 'control_request') this.#answer(message)
+      else if (message.type === 'user') this.#checkResults(message)
+      else if (message.type === 'assistant') {
+        this.#modelError = message.error
+        if (!message.error) this.#watcher.onReply?.()
+      } else if (message.type === 'result') {
+        const usage = this.#own(runningTotal(message.total_cost_usd, message.modelUsage))
+        if (!message.is_error && message.subtype === 'success') return { text: message.result, usage }
+        this.#watcher.onUsage?.(usage)
+        throw this.#failure(message)
+      }
+    }
+  }
+
+  async #next(): Promise<HostMessage> {
+    for (;;) {
+      const message = parseHostLine((await this.#host.lines.next()).value)
+      const usage = message?.type === 'control_response' && usageReply.safeParse(message.response.response).data
+      if (usage) {
+        const total = runningTotal(usage.session.total_cost_usd, usage.session.model_usage)
+        if (this.#resumedWith) this.#watcher.onUsage?.(this.#own(total))
+        else this.#resumedWith = total
+      } else if (message) return message
+    }
+  }
+
+  #answer({ request_id, request }: MessageOf<'control_request'>): void {
+    if (request.subtype !== 'can_use_tool') {
+      this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
+      return
+    }
+    const { permission, call } = decide(this.#guard, request.tool_name, request.input)
+    if (permission.behavior === 'allow') this.#approved.add(request.tool_use_id)
+    this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
+    this.#watcher.onCall?.(call)
+  }
+
+  #checkResults({ message: { content } }: MessageOf<'user'>): void {
+    const results = typeof content === 'string' ? [] : content.filter(({ type }) => type === 'tool_result')
+    if (results.some(result => !result.is_error && !this.#approved.delete(result.tool_use_id ?? ''))) {
+      throw new Ended('host-changed')
+    }
+    if (results.length > 0) this.#askForUsage()
+  }
+
+  #own(total: Usage): Usage {
+    // Without the starting total, the cost of this fork cannot be told from that of its parent.
+    return this.#resumedWith ? usageSince(this.#resumedWith, total) : { ...total, costUsd: undefined }
+  }
+
+  #failure({ subtype, result, errors }: MessageOf<'result'>): Ended {
+    const detail = result || errors.join(' ') || subtype
+    if (subtype === 'error_max_turns') return new Ended('turn-limit')
+    if (this.#modelError === 'authentication_failed') return new Ended('not-logged-in', detail)
+    return new Ended(this.#modelError ? 'api-error' : 'crashed', detail)
+  }
+
+  #askForUsage(): void {
+    this.#request({ subtype: 'get_usage', skip_behaviors: true })
+  }
+
+  #request(request: object): string {
+    const id = `dtree-${++this.#requests}`
+    this.#host.send({ type: 'control_request', request_id: id, request })
+    return id
+  }
+}

@@ -1,0 +1,35 @@
+const advice = {
+  stopped: 'Stopped.',
+  interrupted: 'Interrupted: the process that ran it has gone. Try again.',
+  'over-budget': 'Stopped at the spending cap for this question',
+  'timed-out': 'It ran out of time. Try again, or raise the time limit',
+  'turn-limit': 'It used all its turns without reporting. Try again, or raise the turn limit',
+  'invalid-reply': 'The model gave no usable reply, even when asked again',
+  'api-error': 'The model could not be reached. Try again in a moment',
+  'not-logged-in': 'Claude Code is not logged in. Run claude and type /login.',
+  'no-host': 'Claude Code was not found. Put claude on PATH, or set DTREE_CLAUDE to it',
+  policy: 'The guard policy is broken, so no fork was started',
+  unsafe: 'Claude Code did not take the settings that keep a fork read-only, so nothing was sent. Run dtree doctor',
+  'host-changed': 'Claude Code ran a tool that the guard had not allowed, so the fork was ended. Run dtree doctor',
+  'no-fork-point': 'Claude Code could not find the message to fork from',
+  flooded: 'It was ended for producing too much output. Try again.',
+  killed: 'It was killed from outside. Try again',
+  crashed: 'It ended without a reply',
+}
+
+/** Each way in which a fork or a model call can end without a result. */
+export type Ending = keyof typeof advice
+
+export class Ended extends Error {
+  readonly ending: Ending
+
+  constructor(ending: Ending, detail = '') {
+    const oneLine = detail.replace(/\s+/g, ' ').trim().slice(0, 400)
+    super(oneLine ? `${advice[ending].replace(/\.$/, '')} (${oneLine}).` : advice[ending].replace(/\.?$/, '.'))
+    this.ending = ending
+  }
+}
+
+export function asEnded(error: unknown): Ended {
+  return error instanceof Ended ? error : new Ended('crashed', error instanceof Error ? error.message : String(error))
+}

@@ -1,0 +1,42 @@
+import { createHash } from 'node:crypto'
+import { readFileSync, statSync } from 'node:fs'
+import type { Key } from '../tree/keys.ts'
+import type { Tree } from '../tree/tree.ts'
+
+const maxBytes = 20_000_000
+
+/** An ordinary file's text and hash. Opening a FIFO would block, so the kind is checked first. */
+export function readCited(path: string): { text: string; hash: string } | undefined {
+  try {
+    const stat = statSync(path)
+    if (!stat.isFile() || stat.size > maxBytes) return undefined
+    const bytes = readFileSync(path)
+    return { text: bytes.toString('utf8'), hash: createHash('sha256').update(bytes).digest('hex') }
+  } catch {
+    return undefined
+  }
+}
+
+const hashes = new Map<string, { stamp: string; hash: string | undefined }>()
+
+/** This runs every second while a tree is on screen, so a file is read again only when its stamp has moved. */
+function currentHash(path: string): string | undefined {
+  let stamp: string
+  try {
+    const { ino, size, ctimeNs } = statSync(path, { bigint: true })
+    stamp = `${ino}:${size}:${ctimeNs}`
+  } catch {
+    return undefined
+  }
+  if (hashes.get(path)?.stamp !== stamp) hashes.set(path, { stamp, hash: readCited(path)?.hash })
+  return hashes.get(path)?.hash
+}
+
+/** For each stale report, the files that it cites and that have changed since. */
+export function staleReports(tree: Tree): Record<Key, string[]> {
+  const changed = Object.entries(tree.findings).map(([key, { files }]): [Key, string[]] => [
+    key,
+    files.filter(({ path, hash }) => currentHash(path) !== hash).map(({ path }) => path),
+  ])
+  return Object.fromEntries(changed.filter(([, paths]) => paths.length > 0))
+}
