@@ -1,0 +1,19 @@
+import type { Navigation } from '../engine/navigation.ts'
+import type { Key } from '../tree/keys.ts'
+import type { Tree } from '../tree/tree.ts'
+
+/** All that a view is made from. */
+export type ViewState = {
+  id: string
+  tree: Tree
+  navigation: Navigation
+  columns: number
+  now: number
+  /** For each stale report, the cited files that have changed. */
+  stale: Record<Key, string[]>
+  notices: string[]
+  spendCap: number
+  canFill: boolean
+  /** Whether there are other questions of this conversation to go to. */
+  hasOthers: boolean
+}

@@ -1,0 +1,78 @@
+import { choiceInView, optionInView, type Screen } from '../engine/navigation.ts'
+import { depthOf, isRoot, letterOf } from '../tree/keys.ts'
+import { currentRun, isActive, isBeingSent, optionAt, optionKeys } from '../tree/tree.ts'
+import { type Button, button, present } from './blocks.ts'
+import { draftAnswer } from './review.ts'
+import type { ViewState } from './state.ts'
+import { optionName } from './words.ts'
+
+/** Only what can be done now is offered. A key means the same on every screen. */
+export function toolbar(state: ViewState): Button[] {
+  const { tree, navigation } = state
+  const { screen, at } = navigation
+  const options = optionKeys(tree, choiceInView(tree, navigation))
+  const option = optionInView(tree, navigation)
+  const isNode = screen === 'node'
+  const show = (to: Screen, label: string, key: string): Button | false =>
+    screen !== to && screen !== 'review' && button(to, label, { type: 'show', screen: to }, key)
+  const isUntried = (key: string): boolean => !tree.findings[key] && !isActive(currentRun(tree, 'explore', key))
+  const mayExplain = !tree.closed && !tree.choices[at] && isRoot(at) && !isActive(currentRun(tree, 'explain', at))
+  const mayAnalyse = !tree.closed && option && !optionAt(tree, option)?.reversible
+  return present(
+    mayExplain && button('explain', 'Explain', { type: 'explain' }, 'x'),
+    ...answerButtons(state),
+    isNode && options.length > 0 && exploreButton(state),
+    isNode && mayAnalyse && button('analyse', `Analyse ${letterOf(option)}`, { type: 'analyse', key: option }, 'i'),
+    (screen === 'compare' || (isNode && tree.choices[at])) &&
+      !tree.closed &&
+      options.some(isUntried) &&
+      button('all', 'Explore all', { type: 'explore-all' }, 'z'),
+    tree.runs.some(isActive) && button('stop', 'Stop all', { type: 'stop' }, 's'),
+    options.some(key => tree.findings[key]) && show('compare', 'Compare', 'v'),
+    options.length > 0 && show('map', 'Map', 'm'),
+    isNode && currentRun(tree, 'explore', at) && show('calls', 'Guard', 'l'),
+    isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue', key: at }, 'k'),
+    (!isNode || !isRoot(at)) && button('back', 'Back', { type: 'back' }, 'u'),
+    isNode && depthOf(at) > 1 && button('top', 'Top', { type: 'top' }, 't'),
+    state.hasOthers && screen !== 'review' && button('earlier', 'Other questions', { type: 'earlier' }, 'w'),
+  )
+}
+
+function exploreButton({ tree, navigation, stale }: ViewState): Button | false {
+  const key = optionInView(tree, navigation)
+  const hasReport = key !== undefined && tree.findings[key] !== undefined
+  if (hasReport && key !== navigation.at)
+    return button('explore', `Report ${letterOf(key)}`, { type: 'open', key }, 'x')
+  if (tree.closed) return false
+  if (!key || (hasReport && !stale[key] && tree.choices[key])) {
+    return button('explore', 'Explore', { type: 'explore', key: '' }, 'x')
+  }
+  if (isActive(currentRun(tree, 'explore', key))) {
+    return key !== navigation.at && button('explore', `Watch ${letterOf(key)}`, { type: 'open', key }, 'x')
+  }
+  if (hasReport && !stale[key]) return false
+  return button('explore', `Explore ${letterOf(key)}`, { type: 'explore', key, again: hasReport }, 'x')
+}
+
+/** A bare label can be confirmed where it stands. Anything more is shown in full first. */
+function answerButtons(state: ViewState): Button[] {
+  const { tree, navigation, canFill } = state
+  const { screen, at, draft } = navigation
+  if (tree.closed || isBeingSent(tree)) return []
+  if (screen === 'node' && !isRoot(at) && !draft.picks.includes(at)) {
+    return [button('confirm', `Answer with ${letterOf(at)}…`, { type: 'choose', key: at }, 'y')]
+  }
+  const answer = draftAnswer(state)
+  const review = (id: string, label: string, key: string): Button =>
+    button(id, label, { type: 'show', screen: 'review' }, key)
+  if (!answer) return present(draft.picks.length > 0 && screen !== 'review' && review('confirm', 'Confirm…', 'y'))
+  const [only = '', ...more] = answer.picks
+  const said = answer.byQuestion?.[0]
+  const isBare = more.length === 0 && (said ? said.notes === '' : answer.text === optionAt(tree, only)?.label)
+  const confirm = (label: string): Button => button('confirm', label, { type: 'confirm', text: answer.text }, 'y')
+  // While AskUserQuestion waits there is no prompt to fill.
+  const edit = !(canFill && said) && button('edit', canFill ? 'Edit' : 'Copy', { type: 'edit' }, 'p')
+  if (screen === 'review') return present(confirm('Confirm'), edit)
+  if (!isBare) return [review('confirm', 'Confirm…', 'y')]
+  return present(confirm(`Confirm ${optionName(tree, only, 24)}`), edit, review('note', 'Note', 'n'))
+}
