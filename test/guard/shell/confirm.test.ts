@@ -1,0 +1,58 @@
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { confirm } from '../../../guard/shell/confirm.ts'
+import { dialects, printOnOneLine } from '../../../guard/shell/mvdan.ts'
+import { read, type SimpleCommand } from '../../../guard/shell/read.ts'
+import type { Word } from '../../../guard/shell/word.ts'
+import { guardOf } from '../small-guard.ts'
+
+/** What a faulty reader would make of the text: one command, split at each single space. */
+function splitAtSpaces(source: string): SimpleCommand[] {
+  const words = [...source.matchAll(/[^ ]+/g)].map(({ 0: text, index }) => ({
+    text,
+    span: [index, index + text.length],
+  }))
+  return [{ words: words as [Word], redirections: [], operator: ';' }]
+}
+
+test('a reading with the same words passes', () => {
+  expect(() => confirm('cat a b', splitAtSpaces('cat a b'))).not.toThrow()
+})
+
+test.each([
+  ['a missed operator', 'cat a;rm b', 'bash'],
+  ['a missed newline', 'cat a\nrm', 'bash'],
+  ['a missed comment', 'cat #a', 'bash'],
+  ['text that does not parse', "cat 'a", 'bash'],
+  ['text that only bash parses', 'cat }', 'zsh'],
+])('%s is caught', (_, source, shell) => {
+  expect(() => confirm(source, splitAtSpaces(source))).toThrow(`reading as ${shell}`)
+})
+
+test('another operator is caught', () => {
+  expect(() => confirm('cat a || cat', read('cat a && cat', '/'))).toThrow('do not find the same words')
+})
+
+test('the verdict needs both readers', () => {
+  // mvdan/sh joins the next line to a comment that ends in a backslash. Shells do not.
+  guardOf().refuses('cat a # b \\\ncat c', 'parsers-disagree')
+})
+
+test('text that does not parse has no print', () => {
+  expect(printOnOneLine('cat (', dialects.bash)).toBeUndefined()
+})
+
+test('one instance is kept until it traps, and then replaced', () => {
+  printOnOneLine('cat', dialects.bash)
+  const { Instance } = WebAssembly
+  const built = vi.fn((...args: ConstructorParameters<typeof Instance>) => new Instance(...args))
+  WebAssembly.Instance = new Proxy(Instance, { construct: (_, [module, imports]) => built(module, imports) })
+  onTestFinished(() => {
+    WebAssembly.Instance = Instance
+  })
+  expect(printOnOneLine('cat  a', dialects.bash)).toBe('cat a\n')
+  expect(built).toHaveBeenCalledTimes(0)
+  expect(() => printOnOneLine('$('.repeat(20_000), dialects.bash)).toThrow()
+  expect(printOnOneLine('cat  b', dialects.bash)).toBe('cat b\n')
+  expect(printOnOneLine('cat  c', dialects.zsh)).toBe('cat c\n')
+  expect(built).toHaveBeenCalledTimes(1)
+})
