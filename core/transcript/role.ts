@@ -12,7 +12,14 @@ export type Role =
 const ASIDE_TAG =
   /^<(command-name|local-command-[a-z]+|bash-(input|stdout|stderr)|task-notification|teammate-message|user-memory-input)[ >]/
 const HOST_NOTE_TAG = /^<(system-reminder|ide_[a-z_]+)>/
-const ASIDE_ORIGINS = new Set(['task-notification', 'coordinator', 'peer'])
+const ASIDE_ORIGINS = new Set([
+  'task-notification',
+  'scheduled-trigger',
+  'coordinator',
+  'observer',
+  'peer',
+  'peer-send-message',
+])
 const TRAILING_SUBTYPES = new Set(['stop_hook_summary', 'turn_duration'])
 
 export function roleOf(record: TranscriptRecord): Role {
