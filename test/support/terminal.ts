@@ -102,8 +102,9 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
       if (closed) return
       closed = true
       // A test may have ended the server itself.
+      const dead = await onPane('display-message', '-p', '#{pane_dead}').catch(() => '1')
       await tmux('kill-server').catch(() => {})
-      await end(Number(pid))
+      if (dead === '0') await end(Number(pid))
       rmSync(folder, { recursive: true, force: true })
     },
   }

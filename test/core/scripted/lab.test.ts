@@ -32,3 +32,15 @@ test.skipIf(!has('tmux'))('the real Claude Code runs in a terminal, with no firs
   expect(lab.model.requests.map(({ prompt }) => prompt)).toEqual(['hello;'])
   await expect(terminal.waitFor('absent', 0)).rejects.toThrow(/Never on screen: absent.*Replied to/s)
 })
+
+test.skipIf(!has('tmux'))('a terminal clicks by column after wide letters, and resizes', async () => {
+  const lab = await startLab({ script: () => '' })
+  const echo = `process.stdin.setRawMode(true).on('data', data => console.log(JSON.stringify(String(data))))
+    process.stdout.on('resize', () => console.log('size', ...process.stdout.getWindowSize()))
+    console.log('日本 Go', process.pid)`
+  const terminal = await lab.terminal(['node', '-e', echo])
+  await terminal.click('Go')
+  expect(await terminal.waitFor('[<0;6;1m')).toContain(`Go ${terminal.pid}`)
+  await terminal.resize(80, 24)
+  await terminal.waitFor('size 80 24')
+})
