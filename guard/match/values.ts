@@ -39,11 +39,21 @@ const checks = {
   'undashed-path': shapedPath(/^(?!=|-.)/s, 'a plain path; write ./ before it'),
   // tar takes host:file as a remote archive, and unzip expands wildcards itself.
   archive: shapedPath(/^[^:*?[\\]+$/, 'the name of one local archive'),
+  // awk takes NAME=VALUE as an assignment, and gawk takes /inet/... as a socket.
+  'awk-path': shapedPath(/^(?!\/inet|[\w:]+=)/, 'a plain file for awk; set a variable with -v NAME=VALUE'),
+  // binutils read more flags from @FILE.
+  'object-path': shapedPath(/^(?!@)/, 'a plain path; write ./ before it'),
   directory: (text, place) => {
     place.directories = unite(place.directories, enter(text, place))
   },
   revision: checkRevision,
   'date-format': shaped(/^\+/, 'a format that starts with +; any other operand sets the clock'),
+  // TZ="FILE" in a date opens that file, and old BSD date sets the kernel's summer time from -d NUMBER.
+  date: shaped(/^(?! *[+-]?\d+$)[\w @:,./+-]+$/, 'a date such as 2024-01-31, @1700000000 or "2 days ago"'),
+  offset: shaped(/^[+-]?(?:0x[\da-fA-F]{1,16}|\d{1,18}[bkKmMgG]?)$/, 'a decimal or 0x number'),
+  // A host or service name would be looked up.
+  port: shaped(/^[46]?(?:tcp|udp)?(?::\d[\d,-]*)?$/i, 'a protocol or port such as TCP or :3000'),
+  'awk-assignment': shaped(/^(?:[a-z]\w*|[A-Z]|O?[FR]S)=/, 'NAME=VALUE with a lower-case name, FS, OFS, RS or ORS'),
   // %n assigns to a variable, and zsh evaluates the argument of %d as arithmetic, which can run a command.
   // It also reads \u0025 as a %, so the only escapes by number are \0 and \033.
   'printf-format': shaped(
