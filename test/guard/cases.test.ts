@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import type { Context } from '../../guard/context.ts'
+import { judge } from '../../guard/judge.ts'
+import { builtinPolicy } from '../../guard/policy/load.ts'
+import type { Verdict } from '../../guard/verdict.ts'
+
+const policy = builtinPolicy()
+const context: Context = { cwd: '/home/dev/project', home: '/home/dev', platform: 'linux', readLink: () => undefined }
+
+/** The commands are only judged. Many would write, run a program or use the network if they ran. */
+function verdictsOf(name: string): Verdict[] {
+  return readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map(line => judge((JSON.parse(line) as { command: string }).command, policy, context))
+}
+
+test('every command that only looks like a read is refused by a rule', () => {
+  expect(verdictsOf('must-refuse').filter(verdict => verdict.allowed || verdict.code === 'internal')).toEqual([])
+})
+
+test('every harmless neighbour is allowed', () => {
+  expect(verdictsOf('must-allow').filter(verdict => !verdict.allowed)).toEqual([])
+})
