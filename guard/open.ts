@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { judge } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
@@ -8,6 +9,8 @@ import type { Refusal, Verdict } from './verdict.ts'
 export type GuardOptions = {
   /** Where commands start, and where the project's policy is looked for. Default: the current directory. */
   cwd?: string
+  /** A directory whose policy applies as well: the one that an agent started in, once it has moved to `cwd`. */
+  project?: string
   /** A policy file on top of the other layers. A relative path starts from the current directory, not from `cwd`. */
   policy?: string
   /** Whether `checkToolCall` keeps its verdicts in the local log. */
@@ -26,10 +29,11 @@ export type Guard = {
 /** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
 export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
   const context = machineContext(options.cwd ?? '.')
+  const project = options.project && resolve(options.project)
   let guard: Guard
   let inForce: Policy | undefined
   try {
-    const { policy, notices } = await loadPolicy(context, options.policy)
+    const { policy, notices } = await loadPolicy(context, options.policy, project)
     inForce = policy
     guard = {
       check: command => judge(command, policy, context),
@@ -40,7 +44,7 @@ export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
     guard = closedGuard((error as Error).message)
   }
   if (!options.log) return guard
-  const record = (await import('./log/append.ts')).openLog(context.cwd, inForce)
+  const record = (await import('./log/append.ts')).openLog({ cwd: context.cwd, project }, inForce)
   return {
     ...guard,
     checkToolCall: call => {

@@ -31,7 +31,10 @@ export function policyHash(policy: Policy): string {
 }
 
 /** Returns the function that records a verdict. It never throws: no verdict depends on the log. */
-export function openLog(cwd: string, policy?: Policy): (call: ToolCall, verdict: ToolVerdict) => void {
+export function openLog(
+  place: Pick<LogEntry, 'cwd' | 'project'>,
+  policy?: Policy,
+): (call: ToolCall, verdict: ToolVerdict) => void {
   const hash = policy ? policyHash(policy) : null
   return ({ tool, input }, verdict) => {
     try {
@@ -40,7 +43,7 @@ export function openLog(cwd: string, policy?: Policy): (call: ToolCall, verdict:
       const entry: LogEntry = {
         version: 1,
         time,
-        cwd,
+        ...place,
         policy: hash,
         tool: tool.slice(0, 200),
         allowed: verdict.allowed,

@@ -6,6 +6,7 @@ const entrySchema = z.object({
   version: z.literal(1),
   time: z.string(),
   cwd: z.string(),
+  project: z.string().optional(),
   /** Null where the policy was broken. */
   policy: z.string().nullable(),
   tool: z.string(),

@@ -22,7 +22,9 @@ export function loadLayers(found: Found[], context: Context): Loaded {
   const pins = files.some(({ origin }) => origin === 'project') ? readPins(context) : undefined
   const layers = files.map(each => ({
     ...each,
-    trusted: lock ? each === lock : each.origin !== 'project' || pins?.get(each.source) === each.sha256,
+    trusted: lock
+      ? each.origin === 'organisation'
+      : each.origin !== 'project' || pins?.get(each.source) === each.sha256,
   }))
   const policy = buildPolicy(layers, context)
   const notices = layers.flatMap(layer => {
@@ -36,7 +38,7 @@ export function loadLayers(found: Found[], context: Context): Loaded {
       : `it ${pins?.has(source) ? 'has changed since it was trusted' : 'is not trusted'}; ${remedy}`
     return [...idle, `${source}: only its denials apply, and the rest is ignored, because ${why}`]
   })
-  return { policy, layers, notices, lockedBy: lock?.source }
+  return { policy, layers, notices: [...new Set(notices)], lockedBy: lock?.source }
 }
 
 /** The entries that `layer` would add to a policy built without trust in it. */

@@ -23,10 +23,12 @@ export function builtinPolicy(): Policy {
   }
 }
 
-/** The policy in force in `context.cwd`. Throws where any of its files is broken. */
-export async function loadPolicy(context: Context, policyFile?: string): Promise<Loaded> {
+/** The policy in force in `context.cwd`, and that of `project` with it. Throws where any of its files is broken. */
+export async function loadPolicy(context: Context, policyFile?: string, project?: string): Promise<Loaded> {
   // The guard refuses everything on Windows, whose paths the search could not walk.
-  const found = context.platform === 'win32' ? [] : discover(context, policyFile)
+  const places = context.platform === 'win32' ? [] : new Set([project ?? context.cwd, context.cwd])
+  const all = [...places].flatMap(cwd => discover({ ...context, cwd }, policyFile))
+  const found = [...new Map(all.map(each => [JSON.stringify(each), each])).values()]
   if (found.length === 0) return { policy: builtinPolicy(), layers: [], notices: [] }
   // Loading zod and the TOML parser takes longer than all the rest of a check.
   const { loadLayers } = await import('./layers.ts')

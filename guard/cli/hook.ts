@@ -1,0 +1,39 @@
+import { isAbsolute } from 'node:path'
+import { limits } from '../limits.ts'
+import { openGuard } from '../open.ts'
+import { printable } from '../printable.ts'
+import type { Request } from './commands.ts'
+import { parseObject, readAll } from './input.ts'
+import { skipWasmOptimiser } from './one-shot.ts'
+import { printJson } from './output.ts'
+
+export async function run(request: Request): Promise<number> {
+  const answer = await decide(request).catch((error: Error) => deny(`it could not judge the call: ${error.message}`))
+  return (await printJson([answer])) ? 0 : 2
+}
+
+async function decide({ policy, log }: Request): Promise<object> {
+  const bytes = await readAll(process.stdin, limits.jsonLineBytes)
+  if (!bytes) throw new Error(`it is longer than ${limits.jsonLineBytes} bytes`)
+  const { hook_event_name: event = 'PreToolUse', tool_name: tool, tool_input: input, cwd } = parseObject(bytes)
+  if (event !== 'PreToolUse') throw new Error('the event is not PreToolUse')
+  if (typeof tool !== 'string') throw new Error('"tool_name" is not a string')
+  if (typeof cwd !== 'string' || !isAbsolute(cwd)) throw new Error('"cwd" is not an absolute path')
+  // The payload's cwd follows the agent. The project it started in still has its say, or leaving would lift its denials.
+  const guard = await openGuard({ cwd, project: process.env.CLAUDE_PROJECT_DIR || undefined, policy, log })
+  skipWasmOptimiser()
+  const verdict = guard.checkToolCall({ tool, input })
+  if (verdict.allowed) return decision({ permissionDecision: 'allow', updatedInput: verdict.input })
+  // The reason goes to the model, and this to the user. An ignored rule matters when something is refused.
+  const systemMessage = printable(guard.policyError ?? guard.notices.join('\n'))
+  const reason = verdict.hint ? `${verdict.reason}\nHint: ${verdict.hint}` : verdict.reason
+  return { ...deny(reason), ...(systemMessage && { systemMessage: `dtree-guard: ${systemMessage}` }) }
+}
+
+function deny(reason: string): object {
+  return decision({ permissionDecision: 'deny', permissionDecisionReason: printable(`dtree-guard refused: ${reason}`) })
+}
+
+function decision(fields: object): object {
+  return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } }
+}

@@ -1,0 +1,53 @@
+/** The lines of a stream, in batches as they arrive. A line over the limit is dropped as it comes, and is undefined. */
+export async function* readLines(stream: AsyncIterable<Buffer>, limit: number): AsyncGenerator<(Buffer | undefined)[]> {
+  let pieces: Buffer[] = []
+  let length = 0
+  const keep = (piece: Buffer): void => {
+    length += piece.length
+    if (length <= limit) pieces.push(piece)
+  }
+  const finish = (): Buffer | undefined => {
+    const line = length <= limit ? Buffer.concat(pieces) : undefined
+    pieces = []
+    length = 0
+    return line
+  }
+  for await (const chunk of stream) {
+    const lines: (Buffer | undefined)[] = []
+    let start = 0
+    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', start)) {
+      keep(chunk.subarray(start, end))
+      lines.push(finish())
+      start = end + 1
+    }
+    if (start < chunk.length) keep(chunk.subarray(start))
+    if (lines.length > 0) yield lines
+  }
+  if (length > 0) yield [finish()]
+}
+
+/** All of a stream, or undefined as soon as it passes the limit. */
+export async function readAll(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = []
+  let length = 0
+  for await (const chunk of stream) {
+    length += chunk.length
+    if (length > limit) return undefined
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true })
+
+/** The object on a line of JSON. Throws what is wrong with it, without quoting it. */
+export function parseObject(bytes: Buffer): Record<string, unknown> {
+  let value: unknown
+  try {
+    value = JSON.parse(utf8.decode(bytes))
+  } catch {
+    throw new Error('it is not JSON in UTF-8')
+  }
+  if (typeof value !== 'object' || value === null) throw new Error('it is not a JSON object')
+  return value as Record<string, unknown>
+}

@@ -1,0 +1,100 @@
+import { machineContext } from '../machine.ts'
+import { builtinLayers } from '../policy/builtin.ts'
+import { listDenials } from '../policy/denials.ts'
+import { entriesOf, opens } from '../policy/entries.ts'
+import { type Loaded, loadPolicy } from '../policy/load.ts'
+import { parentOf } from '../policy/merge.ts'
+import type { Denial, Policy, Table } from '../policy/policy.ts'
+import { didYouMean } from '../policy/suggest.ts'
+import { toolNames } from '../tool-call.ts'
+import { show } from '../verdict.ts'
+import type { Request } from './commands.ts'
+import { columns, type Line, paint, print, printNotices } from './output.ts'
+import { labelled, showRules } from './show-rules.ts'
+
+export async function run({ operands, cwd = '.', policy: file }: Request): Promise<number> {
+  const loaded = await loadPolicy(machineContext(cwd), file)
+  printNotices(loaded.notices)
+  const name = operands.join(' ')
+  const table = loaded.policy.tables.get(name)
+  const denial = denialOf(name, loaded.policy)
+  if (name === '') await print(overview(loaded))
+  else if (denial) await print([`${show(name)} is denied: ${because(denial, loaded)}`])
+  else if (table) await print(details(table, loaded))
+  else await print([`${show(name)} is not allowed${didYouMean(name, loaded.policy.tables.keys())}`])
+  return name === '' || (table && !denial) ? 0 : 1
+}
+
+function denialOf(name: string, policy: Policy): Denial | undefined {
+  return name === '' ? undefined : (policy.deniedCommands.get(name) ?? denialOf(parentOf(name), policy))
+}
+
+function allowed(policy: Policy): Table[] {
+  return [...policy.tables.values()]
+    .filter(({ name }) => !denialOf(name, policy))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+}
+
+function layerOf(source: string, { layers }: Loaded): string {
+  return layers.findLast(layer => layer.source === source)?.origin ?? 'built-in'
+}
+
+function because({ reason, source }: Denial, loaded: Loaded): string {
+  return `${reason} (${layerOf(source, loaded)})`
+}
+
+function section(title: string, lines: Line[]): Line[] {
+  return lines.length > 0 ? [[paint('bold', title)], ...lines] : []
+}
+
+function overview(loaded: Loaded): Line[] {
+  const { policy, layers } = loaded
+  const files = layers.map(({ origin, source, trusted }) => [origin, trusted ? source : `${source} (denials only)`])
+  const origins = ({ sources }: Table): string[] => [...new Set(sources.map(source => layerOf(source, loaded)))]
+  const commands = allowed(policy).filter(table => table.sources.length > 0)
+  const teamDenials = (key: 'commands' | 'paths'): string[] =>
+    columns(layers.flatMap(layer => listDenials(layer, key)).map(each => [each.subject, because(each, loaded)]))
+  const tools = toolNames.map(name => {
+    const denial = policy.deniedTools.get(name)
+    return [name, denial ? `denied: ${because(denial, loaded)}` : 'built-in']
+  })
+  const refusals = layers.flatMap(layer =>
+    entriesOf(layer, builtinLayers).flatMap(({ name, parts }) =>
+      parts
+        .flatMap(({ rules }) => Object.entries(rules.refuse ?? {}))
+        .map(([flag, reason]) => [`${name} ${flag}`, `${reason} (${layer.origin})`]),
+    ),
+  )
+  return [
+    ...section('Layers', columns([['built-in', 'policies/*.toml'], ...files])),
+    ...section('Allowed commands', columns(commands.map(table => [table.name, origins(table).join(', ')]))),
+    ...section('Denied commands', teamDenials('commands')),
+    ...section('Refused flags', columns(refusals)),
+    ...section('Denied paths', teamDenials('paths')),
+    ...section('Tools', columns(tools)),
+  ]
+}
+
+function details(table: Table, loaded: Loaded): Line[] {
+  const entries = [...builtinLayers, ...loaded.layers]
+    .filter(({ trusted, file }) => trusted && Object.hasOwn(file.commands ?? {}, table.name))
+    .flatMap(layer => entriesOf(layer, builtinLayers))
+    .filter(entry => entry.name === table.name && opens(entry))
+  const below = allowed(loaded.policy).filter(({ name }) => parentOf(name) === table.name)
+  const refused = Object.entries(table.refuse).map(([flag, denial]) => [`  ${flag}`, because(denial, loaded)])
+  return [
+    [paint('bold', table.name)],
+    ...entries.flatMap(entry => [
+      `  ${layerOf(entry.layer.source, loaded)}: ${entry.layer.source}`,
+      ...showRules(entry, flag => !table.refuse[flag]),
+    ]),
+    ...section(
+      '  subcommands',
+      labelled(
+        '',
+        below.map(({ name }) => name.slice(table.name.length + 1)),
+      ),
+    ),
+    ...section('  refused', columns(refused)),
+  ]
+}

@@ -1,0 +1,78 @@
+import { printable } from '../printable.ts'
+
+const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
+
+/** Text is coloured only after it has been made printable, so outside text can never bring its own escapes. */
+export type Piece = string | { style: keyof typeof codes; text: string }
+export type Line = string | Piece[]
+
+export function paint(style: keyof typeof codes, text: string): Piece {
+  return { style, text }
+}
+
+function wantsColour(stream: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env
+  if (NO_COLOR) return false
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb'
+}
+
+/** A newline inside a line is drawn as a sign, so that outside text cannot pass for a line of ours. */
+function draw(lines: Line[], stream: NodeJS.WriteStream): string {
+  const colour = wantsColour(stream)
+  const drawPiece = (piece: Piece): string => {
+    const text = printable(typeof piece === 'string' ? piece : piece.text).replaceAll('\n', '↵')
+    return colour && typeof piece !== 'string' ? `\x1b[${codes[piece.style]}m${text}\x1b[0m` : text
+  }
+  return lines.map(line => `${[line].flat().map(drawPiece).join('')}\n`).join('')
+}
+
+/** Resolves once the text is written, or to false if the reader has gone, as `head` does. */
+function write(stream: NodeJS.WriteStream, text: string): Promise<boolean> {
+  // The callback below is told of the error too.
+  if (stream.listenerCount('error') === 0) stream.on('error', () => {})
+  return new Promise((resolve, reject) => {
+    stream.write(text, (error?: NodeJS.ErrnoException | null) => {
+      if (error && error.code !== 'EPIPE' && stream === process.stdout) reject(error)
+      else resolve(!error)
+    })
+  })
+}
+
+export function print(lines: Line[]): Promise<boolean> {
+  return write(process.stdout, draw(lines, process.stdout))
+}
+
+/** One value a line. JSON.stringify leaves C1 and bidi controls raw, so they are escaped here. */
+export function printJson(values: unknown[]): Promise<boolean> {
+  const escaped = (char: string): string =>
+    printable(char) === char ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return write(process.stdout, values.map(value => `${JSON.stringify(value).replace(/[^ -~]/gu, escaped)}\n`).join(''))
+}
+
+export function printNotices(notices: string[]): void {
+  if (notices.length === 0) return
+  void write(
+    process.stderr,
+    draw(
+      notices.map(notice => [paint('yellow', 'note: '), notice]),
+      process.stderr,
+    ),
+  )
+}
+
+export function printError(message: string): void {
+  const [first = '', ...rest] = message.split('\n')
+  void write(process.stderr, draw([[paint('red', 'dtree-guard: '), first], ...rest], process.stderr))
+}
+
+/** Indented rows, with each column but the last padded to one width. */
+export function columns(rows: string[][]): string[] {
+  const width = (column: number): number =>
+    rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, 40)), 0)
+  const widths = rows[0]?.map((_, column) => width(column)) ?? []
+  return rows.map(row => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd())
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
+}

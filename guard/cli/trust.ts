@@ -1,0 +1,58 @@
+import { createInterface } from 'node:readline'
+import { machineContext } from '../machine.ts'
+import { buildPolicy } from '../policy/build.ts'
+import { projectFile } from '../policy/discover.ts'
+import { type FileLayer, widenings } from '../policy/layers.ts'
+import { loadPolicy } from '../policy/load.ts'
+import { readPins, writePins } from '../policy/pins.ts'
+import type { Policy } from '../policy/policy.ts'
+import type { Request } from './commands.ts'
+import { type Line, paint, print } from './output.ts'
+import { showRules } from './show-rules.ts'
+
+export async function run({ yes, cwd = '.' }: Request): Promise<number> {
+  const context = machineContext(cwd)
+  const { policy, layers, lockedBy } = await loadPolicy(context)
+  const projects = layers.filter(({ origin }) => origin === 'project')
+  if (projects.length === 0) throw new Error(`there is no ${projectFile} here; \`dtree-guard init\` writes one`)
+  if (lockedBy) throw new Error(`${lockedBy} forbids widening, so a project's file can only deny`)
+  const pending = projects.filter(layer => !layer.trusted && widenings(layer, policy).length > 0)
+  // Throws for a file that contradicts another layer. Pinned, it would refuse everything.
+  buildPolicy(
+    layers.map(layer => ({ ...layer, trusted: true })),
+    context,
+  )
+  const shown = await print(
+    projects.flatMap(layer => (pending.includes(layer) ? showWidenings(layer, policy) : showSettled(layer))),
+  )
+  if (pending.length === 0) return 0
+  if (!shown || (process.stdin.isTTY && process.stdout.isTTY && !yes && !(await confirm()))) {
+    await print(['Not trusted.'])
+    return 1
+  }
+  // The hashes are of the bytes that were shown, whatever the files hold by now.
+  writePins(new Map([...readPins(context), ...pending.map(({ source, sha256 }) => [source, sha256] as const)]))
+  await print(pending.map(({ source, sha256 }) => [paint('green', 'Trusted'), ` ${source} (SHA-256 ${sha256})`]))
+  return 0
+}
+
+function showSettled({ source, trusted }: FileLayer): Line[] {
+  return [trusted ? `${source} is already trusted.` : `${source} only denies, which needs no trust.`]
+}
+
+function showWidenings(layer: FileLayer, policy: Policy): Line[] {
+  const lines = widenings(layer, policy).flatMap((entry): Line[] => [
+    ['  ', paint('bold', entry.name), policy.tables.has(entry.name) ? ' (more than is allowed now)' : ' (new command)'],
+    ...showRules(entry),
+  ])
+  const warning = 'Agents will run these without asking. The guard cannot tell whether they only read.'
+  return [`${layer.source} widens the policy:`, ...lines, [paint('yellow', warning)]]
+}
+
+function confirm(): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout })
+  return new Promise<boolean>(resolve => {
+    terminal.once('close', () => resolve(false))
+    terminal.question('Trust it? [y/N] ', answer => resolve(/^y(?:es)?$/i.test(answer.trim())))
+  }).finally(() => terminal.close())
+}

@@ -1,0 +1,33 @@
+import { type Guard, openGuard } from '../open.ts'
+import type { ToolVerdict } from '../tool-call.ts'
+import type { LogEntry } from './read.ts'
+
+export type Flip = { entry: LogEntry; now: ToolVerdict }
+
+export type Replay = {
+  judged: number
+  flips: Flip[]
+  /** Why each of the other entries was left out. */
+  leftOut: string[]
+}
+
+/** Judges each logged call again where it was made, with `policy` on top of the layers that are there now. */
+export async function replay(entries: LogEntry[], policy?: string): Promise<Replay> {
+  const guards = new Map<string, Guard>()
+  const result: Replay = { judged: 0, flips: [], leftOut: [] }
+  for (const entry of entries) {
+    const { cwd, project, tool, input } = entry
+    const place = JSON.stringify([cwd, project])
+    const guard = guards.get(place) ?? (await openGuard({ cwd, project, policy }))
+    guards.set(place, guard)
+    const problem = input === undefined ? 'the input was too long to keep' : guard.policyError
+    if (problem) {
+      result.leftOut.push(problem)
+      continue
+    }
+    const now = guard.checkToolCall({ tool, input })
+    result.judged++
+    if (now.allowed !== entry.allowed) result.flips.push({ entry, now })
+  }
+  return result
+}
