@@ -1,10 +1,10 @@
-import { maxOptions, sameLabel } from '../model/shapes.ts'
+import { maxOptions } from '../model/shapes.ts'
 import { staleReports } from '../report/files.ts'
 import { TreeLog, treeId } from '../store/log.ts'
 import { composeAnswer, unanswered } from '../tree/answer.ts'
 import type { Answer } from '../tree/events.ts'
 import { depthOf, type Key, rootOf } from '../tree/keys.ts'
-import { isActive, maxDepth, optionAt, optionKeys, rootKeys, type Tree } from '../tree/tree.ts'
+import { findOption, isActive, maxDepth, optionAt, optionKeys, rootKeys, type Tree } from '../tree/tree.ts'
 import type { View } from '../view/blocks.ts'
 import { emptyView, treeView } from '../view/view.ts'
 import type { Action } from './actions.ts'
@@ -230,7 +230,7 @@ export class Controller {
     if (work.tree.closed) return this.tell('This question is closed.')
     const key = choiceInView(work.tree, visit.navigation)
     work.record({ type: 'added', key, label })
-    const own = optionKeys(work.tree, key).find(each => sameLabel(optionAt(work.tree, each)?.label ?? '', label))
+    const own = findOption(work.tree, key, label)
     if (!own) return this.tell(`A decision holds ${maxOptions} options at most. Type this in Claude Code: ${label}`)
     this.#move(visit, { type: 'open', key })
     if (!visit.navigation.draft.picks.includes(own)) await this.#pick(visit, own)

@@ -1,4 +1,4 @@
-import type { Decision } from '../model/shapes.ts'
+import { type Decision, sameLabel } from '../model/shapes.ts'
 import type { Answer, Asked, Call, Finding, Handover, JobKind, Usage } from './events.ts'
 import { childKey, indexOf, isRoot, type Key, parentOf, rootKey } from './keys.ts'
 
@@ -73,6 +73,10 @@ export function optionAt(tree: Tree, key: Key): Option | undefined {
 
 export function optionKeys(tree: Tree, choice: Key): Key[] {
   return tree.choices[choice]?.options.map((_, index) => childKey(choice, index)) ?? []
+}
+
+export function findOption(tree: Tree, choice: Key, label: string): Key | undefined {
+  return optionKeys(tree, choice).find(key => sameLabel(optionAt(tree, key)?.label ?? '', label))
 }
 
 export function rootKeys({ asking }: Tree): Key[] {

@@ -3,9 +3,7 @@ import type { Key } from '../tree/keys.ts'
 import { currentRun, isActive, type Run } from '../tree/tree.ts'
 import { type Block, button, buttons, present, type Span, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'
-import { callSummary, elapsed } from './words.ts'
-
-const doing = { gate: 'Checking', explain: 'Explaining', analyse: 'Analysing', explore: 'Exploring' }
+import { callSummary, doing, elapsed } from './words.ts'
 
 /** A run that is under way, with Stop, or one that failed, with why and Retry. Nothing for any other. */
 export function progress({ tree, now, columns }: ViewState, run: Run | undefined, retry: Action): Block[] {

@@ -4,6 +4,8 @@ import { type Key, letterOf } from '../tree/keys.ts'
 import { optionAt, type Run, type Tree } from '../tree/tree.ts'
 import { oneLine, type Span, span } from './blocks.ts'
 
+export const doing = { gate: 'Checking', explain: 'Explaining', analyse: 'Analysing', explore: 'Exploring' }
+
 export function optionName(tree: Tree, key: Key, most?: number): string {
   return `${letterOf(key)} ${oneLine(optionAt(tree, key)?.label ?? '', most)}`
 }

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto'
+import { Controller } from '../../../core/engine/controller.ts'
+import { deliver } from '../../../core/engine/handover.ts'
+import type { Options } from '../../../core/engine/options.ts'
+import { awaitAsking, follow, isStillOpen, lastReply, openQuestion, type Where } from '../../../core/engine/question.ts'
+import { parseSlash } from '../../../core/engine/slash.ts'
+import type { Work } from '../../../core/engine/work.ts'
+import { thisProcess } from '../../../core/store/owner.ts'
+import { askInput } from '../../../core/transcript/ask-question.ts'
+import type { Answer, Asked } from '../../../core/tree/events.ts'
+import { rootKey } from '../../../core/tree/keys.ts'
+import { plainText } from '../../../core/view/plain.ts'
+import { statusLine } from '../../../core/view/status.ts'
+import type { EngineCalls, ModCalls } from '../protocol.ts'
+
+/** The engine's side of one Claude Code process. */
+export function pluginSession(mod: ModCalls, options: Options): { calls: EngineCalls; close: () => Promise<void> } {
+  let columns = 80
+  let isTurnRunning = false
+  let isDrawDue = false
+  let shown = ''
+  /** Whether the status line has to stand in for a pane that did not open. */
+  let needsHint = false
+  let following: { where: Where; stop: () => void } | undefined
+  /** Lets a command that is typed right after a reply wait until that reply has been found on disk. */
+  let attaching: Promise<unknown> = Promise.resolve()
+
+  const controller: Controller = new Controller({
+    options,
+    models: { small: prompt => mod.small(prompt), inConversation: prompt => mod.inConversation(prompt) },
+    copy: text => mod.copy(text),
+    fill: text => mod.fill(text),
+    onChange: redraw,
+  })
+
+  function redraw(): void {
+    if (!isDrawDue) setImmediate(draw)
+    isDrawDue = true
+  }
+
+  function draw(): void {
+    isDrawDue = false
+    const work = controller.latest
+    if (work) void deliver(work, answer => send(work, answer))
+    const frame = [controller.view(columns), (work && statusLine(work.tree, needsHint)) ?? null] as const
+    if (JSON.stringify(frame) !== shown) void mod.show(...frame)
+    shown = JSON.stringify(frame)
+  }
+
+  async function send({ tree: { asking } }: Work, answer: Answer): Promise<string | undefined> {
+    if (asking.forkAt && following && !isStillOpen(following.where.path, asking.id)) return 'the question had closed'
+    if (isTurnRunning && !asking.questions) return 'Claude is in the middle of a turn'
+    return (await mod.send(answer)) ?? undefined
+  }
+
+  function attach(where: Where, asking: Asked, listen = !asking.questions): Work {
+    if (following?.where.path !== where.path) {
+      following?.stop()
+      following = { where, stop: follow(controller, where) }
+    }
+    const work = controller.attach({ ...where, asking })
+    if (listen && work.tree.listener !== thisProcess) work.record({ type: 'listening', owner: thisProcess })
+    return work
+  }
+
+  const calls: EngineCalls = {
+    async reply(where, text) {
+      const ending = text.trim().slice(-60)
+      const found = awaitAsking(where.path, asking => asking.text.trim().endsWith(ending))
+      const attached = found.then(asking => attach(where, asking ?? { id: randomUUID(), text }))
+      attaching = attached
+      const work = await attached
+      needsHint = true
+      await work.run('gate', rootKey(0))
+      if (!work.tree.isDecision || work.tree.closed || !(await mod.offerPane())) return
+      needsHint = false
+      await controller.explain()
+    },
+    async resume(where) {
+      const asking = openQuestion(where.path)
+      needsHint = true
+      if (asking) attach(where, asking)
+    },
+    async ask(where, id, input) {
+      const questions = askInput.safeParse(input).data?.questions
+      // Free-text and number questions have no options to lay out.
+      if (!questions?.every(({ options }) => options.length > 1)) return false
+      const found = await awaitAsking(where.path, asking => asking.id === id)
+      attach(where, found ?? { id, text: '', questions }, true)
+      needsHint = false
+      void controller.explain()
+      return true
+    },
+    async askOver() {
+      controller.latest?.record({ type: 'listening', owner: null })
+    },
+    async command(where, args) {
+      const slash = parseSlash(args)
+      await attaching
+      needsHint = false
+      const question = openQuestion(where.path)
+      const tree = controller.latest?.tree
+      const isUnsaved = tree !== undefined && !tree.closed && tree.asking.forkAt === undefined
+      // A reply that the filter passed over is shown too, with an offer to explain it anyway.
+      const asking = isUnsaved ? undefined : (question ?? (args.trim() === '' ? lastReply(where.path) : undefined))
+      if (asking) attach(where, asking)
+      if (slash?.needsOptions && (question || isUnsaved)) await controller.explain()
+      await slash?.run(controller)
+      redraw()
+      const view = controller.view(columns)
+      return plainText([...view.blocks, { kind: 'gap' }, { kind: 'text', spans: view.footer }])
+    },
+    act: (action, tree) => controller.act(action, tree ?? undefined),
+    async turn(isRunning) {
+      isTurnRunning = isRunning
+      // The transcript closes every question that it holds; this closes the others.
+      if (controller.latest?.tree.asking.forkAt === undefined) controller.moveOn()
+    },
+    async leave() {
+      controller.latest?.stop(() => true)
+      await calls.askOver()
+      await mod.closePane()
+    },
+    async resize(width) {
+      columns = width
+      redraw()
+    },
+  }
+  return { calls, close: () => controller.close() }
+}

@@ -1,0 +1,77 @@
+// The part of Claude Code's mod interface that this plugin uses. Tests in the real host hold these types to it.
+
+export type Element = unknown
+type Make = (props: Record<string, unknown>) => Element
+export type Elements = { Box: Make; Text: Make; Button: Make; Input: Make }
+
+export type ModelResult = {
+  isAnswered: boolean
+  text?: string
+  reason?: string
+  error?: string
+  status?: number | null
+  usage?: Record<'input_tokens' | 'output_tokens' | 'cache_read_input_tokens' | 'cache_creation_input_tokens', number>
+}
+
+type PaneRequest = { id: string; title: string; rows: number; columns: number } & Partial<
+  Record<'focus' | 'closeOnEscape' | 'wait', true>
+>
+type Child = { token: unknown }
+
+export type Host = {
+  plugin: { root: string }
+  env: { get: (name: string) => Promise<string | undefined> }
+  command: { register: (command: Record<string, unknown>) => Promise<unknown> }
+  session: {
+    id: () => Promise<string>
+    root: () => Promise<string>
+    info: () => Promise<{ transcriptPath: string }>
+    messages: (range: { last: number }) => Promise<{ role: string; text: string }[]>
+  }
+  model: {
+    complete: (request: { model: string; prompt: string; maxTokens: number; timeoutMs: number }) => Promise<ModelResult>
+    fork: (request: { prompt: string }) => Promise<ModelResult>
+  }
+  prompt: {
+    submit: (prompt: { text: string; asUser: true }) => Promise<{ drop?: string }>
+    fill: (prompt: { text: string; mode: 'append' }) => Promise<{ isFilled: boolean }>
+  }
+  process: {
+    open: (request: { argv: string[] }) => Promise<Child>
+    send: (input: Child & { text: string }) => Promise<void>
+    read: (child: Child) => Promise<{ stream: 'stdout' | 'stderr'; text: string } | { exit: unknown }>
+    end: (child: Child) => Promise<void>
+  }
+  ui: {
+    open: (pane: PaneRequest) => Promise<{ isPlaced: boolean; value?: unknown }>
+    close: (pane: { id: string; value?: unknown }) => Promise<void>
+    panes: () => Promise<{ id: string; isPlaced: boolean }[]>
+    status: (text: string | undefined) => void
+    invalidate: (event: 'ui.render') => void
+    resolve: (event: unknown) => Elements
+    focus: (target: { requestId: string; key: string }) => Promise<unknown>
+    scroll: (target: { in: string; to: 'start' | { key: string } }) => Promise<unknown>
+    copy: (clip: { text: string }) => Promise<{ isCopied: boolean }>
+  }
+}
+
+type Events = {
+  'session.start': { isInteractive: boolean }
+  'session.end': { reason: string }
+  'turn.start': { agentId?: string }
+  'turn.complete': { agentId?: string; answer: string; reason: string }
+  'tool.call': { agentId?: string; tool_use_id: string; questions: unknown }
+  'command.run': { args: string }
+  'ui.render': { props: { bodyColumns: number; isFocused: boolean }; viewport?: { isFullscreen?: boolean } }
+}
+
+type Hook<Name extends keyof Events> = (
+  $: Host,
+  e: Events[Name],
+  next: (e: Events[Name]) => Promise<unknown>,
+) => unknown
+
+export type On = {
+  <Name extends keyof Events>(event: Name, hook: Hook<Name>): void
+  <Name extends keyof Events>(event: Name, matcher: Record<string, string>, hook: Hook<Name>): void
+}

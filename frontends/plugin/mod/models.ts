@@ -1,0 +1,27 @@
+import type { HostModels, ModelReply } from '../../../core/engine/jobs.ts'
+import type { Host, ModelResult } from './host.ts'
+
+const smallReplyTokens = 1500
+const smallTimeoutMs = 60_000
+
+export function hostModels($: Host, smallModel: string): HostModels {
+  return {
+    small: async prompt =>
+      asReply(
+        await $.model.complete({ model: smallModel, prompt, maxTokens: smallReplyTokens, timeoutMs: smallTimeoutMs }),
+      ),
+    inConversation: async prompt => asReply(await $.model.fork({ prompt })),
+  }
+}
+
+function asReply({ isAnswered, text = '', reason, error, status, usage: counted }: ModelResult): ModelReply | null {
+  if (!counted) return null
+  const usage = {
+    input: counted.input_tokens,
+    cacheRead: counted.cache_read_input_tokens,
+    cacheWrite: counted.cache_creation_input_tokens,
+    output: counted.output_tokens,
+  }
+  if (isAnswered || reason === 'empty-reply') return { text, usage }
+  return { error: [error ?? reason, status].filter(Boolean).join(' '), usage }
+}

@@ -1,0 +1,126 @@
+import type { Where } from '../../../core/engine/question.ts'
+import type { Answer } from '../../../core/tree/events.ts'
+import { text, type View } from '../../../core/view/blocks.ts'
+import type { EngineCalls, ModCalls } from '../protocol.ts'
+import type { Handlers } from './draw.ts'
+import { startEngine } from './engine.ts'
+import type { Host } from './host.ts'
+import { hostModels } from './models.ts'
+
+export type PluginOptions = { gateModel?: string; autoOpen?: boolean }
+
+/** The host trims the sizes to what the terminal can spare. */
+export const paneRequest = { id: 'decision-tree', title: 'Decision tree', rows: 40, columns: 100 }
+
+export type Pane = {
+  view: View
+  columns: number
+  isFullscreen: boolean
+  /** An AskUserQuestion is waiting on the pane. */
+  isAsking: boolean
+  /** Calls the engine, which is started on first need. A failure is shown in the pane, and gives undefined. */
+  call: <T>(use: (engine: EngineCalls, where: Where) => Promise<T>) => Promise<T | undefined>
+  /** The same, but only if the engine is running already. */
+  notify: (use: (engine: EngineCalls) => Promise<void>) => void
+  handlers: Handlers
+}
+
+const message = (content: string): View => ({ place: 'message', toolbar: [], blocks: [text(content)], footer: [] })
+
+/** `$` is the one from session.start: it lasts as long as the mod, and Escape on a turn does not cut its calls. */
+export function createPane($: Host, options: PluginOptions, isWaitMode: boolean): Pane {
+  const { id } = paneRequest
+  let engine: EngineCalls | undefined
+  let hasFailed = false
+  const quietly = (call: Promise<unknown>): void => void call.catch(() => {})
+
+  function show(view: View, status: string | undefined): void {
+    if (view.place !== pane.view.place) quietly($.ui.scroll({ in: id, to: 'start' }))
+    pane.view = view
+    $.ui.status(status)
+    $.ui.invalidate('ui.render')
+  }
+
+  function onGone(why: string): void {
+    engine = undefined
+    hasFailed = true
+    const advice =
+      'Type /explain to start it again. If that fails, run dtree install in a terminal, then restart Claude Code.'
+    show(
+      message(`The dtree engine is not running: ${why}\n${advice}`),
+      'The dtree engine is not running: see /explain.',
+    )
+    if (pane.isAsking) quietly($.ui.close({ id }))
+  }
+
+  async function send({ text, byQuestion }: Answer): Promise<string | null> {
+    if (byQuestion) {
+      if (!pane.isAsking) return "Claude Code's own dialog has the question now"
+      await $.ui.close({ id, value: byQuestion })
+      return null
+    }
+    const { drop } = await $.prompt.submit({ text, asUser: true })
+    if (drop === undefined) quietly($.ui.close({ id }))
+    return drop ?? null
+  }
+
+  async function offerPane(): Promise<boolean> {
+    if (isWaitMode) return true
+    if ((await $.ui.panes()).some(open => open.id === id && open.isPlaced)) return true
+    if (options.autoOpen === false || !pane.isFullscreen) return false
+    const { isPlaced } = await $.ui.open(paneRequest)
+    // Left open, it would appear later, when the terminal is widened.
+    if (!isPlaced) await $.ui.close({ id })
+    return isPlaced
+  }
+
+  const calls: ModCalls = {
+    ...hostModels($, options.gateModel || 'haiku'),
+    show: async (view, status) => show(view, status ?? undefined),
+    offerPane,
+    closePane: () => $.ui.close({ id }),
+    send,
+    fill: async text => (await $.prompt.fill({ text, mode: 'append' })).isFilled,
+    copy: async text => (await $.ui.copy({ text })).isCopied,
+  }
+
+  const pane: Pane = {
+    view: message('Reading the conversation…'),
+    columns: 80,
+    isFullscreen: false,
+    isAsking: false,
+    async call(use) {
+      try {
+        const where = {
+          session: await $.session.id(),
+          cwd: await $.session.root(),
+          path: (await $.session.info()).transcriptPath,
+        }
+        if (!engine) {
+          hasFailed = false
+          engine = startEngine($, calls, options, onGone)
+          quietly(engine.resize(pane.columns))
+        }
+        return await use(engine, where)
+      } catch (error) {
+        if (!hasFailed) show(message((error as Error).message), 'Something failed: see /explain.')
+        return undefined
+      }
+    },
+    notify: use => engine && quietly(use(engine)),
+    handlers: {
+      press(action) {
+        const { tree = null } = pane.view
+        pane.notify(running => running.act(action, tree))
+        if (action.type === 'pick') quietly($.ui.scroll({ in: id, to: { key: `box:${action.key}` } }))
+      },
+      enterInput: input => quietly($.ui.focus({ requestId: id, key: `input:${input}` })),
+      submit(action) {
+        pane.handlers.press(action)
+        // While the field has the focus, it takes the letters that are hotkeys.
+        quietly($.ui.focus({ requestId: id, key: `enter:${action.type}` }))
+      },
+    },
+  }
+  return pane
+}

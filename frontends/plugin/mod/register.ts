@@ -1,0 +1,94 @@
+import { parseSlash, slashUsage } from '../../../core/engine/slash.ts'
+import { mayNeedDecision } from '../../../core/notice/may-need-decision.ts'
+import { span } from '../../../core/view/blocks.ts'
+import { plainText } from '../../../core/view/plain.ts'
+import { askInPane } from './ask.ts'
+import { draw } from './draw.ts'
+import type { Host, On } from './host.ts'
+import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
+
+export function register(on: On, options: PluginOptions): void {
+  /** Undefined wherever the plugin does nothing: in a fork, and in a headless run that did not ask for it. */
+  let pane: Pane | undefined
+  let isWaitMode = false
+
+  on('session.start', async ($, e, next) => {
+    const started = await next(e)
+    isWaitMode = !e.isInteractive && (await $.env.get('DECISION_TREE_WAIT')) === '1'
+    if ((await $.env.get('DECISION_TREE_CHILD')) || !(e.isInteractive || isWaitMode)) return started
+    pane = createPane($, options, isWaitMode)
+    await $.command.register({
+      name: 'explain',
+      description: "Lay out Claude's open question, and explore its options in read-only forks",
+      argumentHint: '[a-h | other <answer> | all | compare | map | back | top | stop | continue]',
+      immediate: true,
+    })
+    // After --resume or a reload, a question may be open already, and the TUI needs an engine to answer through.
+    const reply = (await $.session.messages({ last: 8 })).findLast(({ role }) => role === 'assistant')
+    const hasPane = (await $.ui.panes()).length > 0
+    if (e.isInteractive && (hasPane || mayNeedDecision(reply?.text ?? ''))) {
+      void pane.call((engine, where) => engine.resume(where))
+    }
+    return started
+  })
+
+  on('session.end', (_, e, next) => {
+    pane?.notify(engine => engine.leave())
+    return next(e)
+  })
+
+  on('turn.start', (_, e, next) => {
+    if (e.agentId === undefined) pane?.notify(engine => engine.turn(true))
+    return next(e)
+  })
+
+  on('turn.complete', async ($, e, next) => {
+    if (!pane || e.agentId !== undefined) return next(e)
+    pane.notify(engine => engine.turn(false))
+    if (e.reason === 'answer' && mayNeedDecision(e.answer)) {
+      const noticed = pane.call((engine, where) => engine.reply(where, e.answer))
+      if (isWaitMode) await outlastBudget($, noticed)
+    }
+    return next(e)
+  })
+
+  on('tool.call', { tool: 'AskUserQuestion' }, async ($, e, next) => {
+    if (!pane || pane.isAsking || isWaitMode || options.autoOpen === false || e.agentId !== undefined) return next(e)
+    const result = await askInPane($, pane, e.tool_use_id, e.questions)
+    return result ? { result } : next(e)
+  })
+
+  on('command.run', { command: 'explain' }, async ($, e, next) => {
+    if (!pane) return next(e)
+    if (!parseSlash(e.args)) return { text: slashUsage, isTextDisplayOnly: true }
+    const done = pane.call((engine, where) => engine.command(where, e.args))
+    if (isWaitMode)
+      return { text: (await outlastBudget($, done)) ?? plainText(pane.view.blocks), isTextDisplayOnly: true }
+    if (!pane.isAsking) await $.ui.open({ ...paneRequest, focus: true })
+    return {}
+  })
+
+  // Only a drawing is told whether this terminal docks panes, and this one is drawn from the start.
+  on('ui.render', { component: 'AbovePrompt' }, (_, e, next) => {
+    if (pane) pane.isFullscreen = e.viewport?.isFullscreen === true
+    return next(e)
+  })
+
+  on('ui.render', { component: 'Pane', requestId: 'decision-tree' }, ($, e, next) => {
+    if (!pane) return next(e)
+    const { bodyColumns, isFocused } = e.props
+    if (bodyColumns !== pane.columns) pane.notify(engine => engine.resize(bodyColumns))
+    pane.columns = bodyColumns
+    const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
+    const hint = isFocused ? `Arrows scroll, Tab moves. ${leave}` : 'Click, or press ctrl+x tab, to use the keys.'
+    return draw($.ui.resolve(e), pane.view, pane.handlers, [span(hint, 'dim')])
+  })
+}
+
+/** A hook is dropped after ten seconds of its own time, but its clock stops while it reads from a child. */
+async function outlastBudget<T>($: Host, work: Promise<T>): Promise<T> {
+  const { token } = await $.process.open({ argv: ['cat'] })
+  void work.finally(() => $.process.end({ token }))
+  await $.process.read({ token })
+  return work
+}

@@ -1,0 +1,44 @@
+import type { Action } from '../../core/engine/actions.ts'
+import type { HostModels } from '../../core/engine/jobs.ts'
+import type { Where } from '../../core/engine/question.ts'
+import type { Answer } from '../../core/tree/events.ts'
+import type { View } from '../../core/view/blocks.ts'
+
+// The mod and the engine call each other with birpc, a JSON message on each line.
+
+/** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
+export const protocolVersion = 1
+
+export type EngineCalls = {
+  /** A turn has ended on a reply that passed the text filter. */
+  reply: (where: Where, text: string) => Promise<void>
+  /** The mod has loaded into a conversation that may already wait on a question. It spends nothing. */
+  resume: (where: Where) => Promise<void>
+  /** Whether the pane takes this AskUserQuestion. */
+  ask: (where: Where, id: string, input: unknown) => Promise<boolean>
+  /** The pane has stopped waiting for that call, with or without an answer. */
+  askOver: () => Promise<void>
+  /** Resolves, once the command's work has ended, with the view as text. */
+  command: (where: Where, args: string) => Promise<string>
+  act: (action: Action, tree: string | null) => Promise<void>
+  turn: (isRunning: boolean) => Promise<void>
+  /** The conversation was cleared, or another was resumed. */
+  leave: () => Promise<void>
+  resize: (columns: number) => Promise<void>
+}
+
+export type ModCalls = HostModels & {
+  show: (view: View, status: string | null) => Promise<void>
+  /** Opens the pane without focus, if it would dock beside the conversation. Returns whether it is in sight. */
+  offerPane: () => Promise<boolean>
+  closePane: () => Promise<void>
+  /** Returns why the answer could not be sent, or null. */
+  send: (answer: Answer) => Promise<string | null>
+  fill: (text: string) => Promise<boolean>
+  copy: (text: string) => Promise<boolean>
+}
+
+/** An Error does not survive JSON, so it travels as its message. */
+export function serialize(message: unknown): string {
+  return `${JSON.stringify(message, (_, value) => (value instanceof Error ? { message: value.message } : value))}\n`
+}
