@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises'
 import { build, type Plugin } from 'esbuild'
 import * as builtin from '../guard/policy/builtin.ts'
+import { buildPlugin } from './build-plugin.ts'
 
 /** Validates and merges the built-in tables now, so that a check only has to parse JSON. */
 const inlineBuiltinPolicy: Plugin = {
@@ -15,7 +16,13 @@ const inlineBuiltinPolicy: Plugin = {
 
 await rm('dist', { recursive: true, force: true })
 await build({
-  entryPoints: { 'dtree-guard': 'guard/cli/main.ts', guard: 'guard/index.ts' },
+  entryPoints: {
+    'dtree-guard': 'guard/cli/main.ts',
+    dtree: 'frontends/tui/main.ts',
+    engine: 'frontends/plugin/engine/main.ts',
+    guard: 'guard/index.ts',
+    core: 'core/index.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -26,3 +33,4 @@ await build({
   plugins: [inlineBuiltinPolicy],
   logLevel: 'warning',
 })
+await buildPlugin('dist/plugin')

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander'
+import { UserError } from '../../core/errors.ts'
+import { Ended } from '../../core/fork/ending.ts'
+import { printable } from '../../guard/printable.ts'
+import project from '../../package.json' with { type: 'json' }
+import { withForkFlags } from './flags.ts'
+
+// Each command is imported when it runs, so that none pays for loading the others.
+
+const program = new Command('dtree').description(project.description).enablePositionalOptions().exitOverride()
+const command = (nameAndArguments: string, description: string): Command =>
+  program.command(nameAndArguments).description(description).version(project.version)
+
+program.version(project.version)
+
+const headless = (nameAndArguments: string, description: string): Command =>
+  withForkFlags(command(nameAndArguments, description))
+    .option('--question <number>', 'which of several AskUserQuestion questions', '1')
+    .option('--force', 'take the last reply even if it does not look like a question')
+    .option('--json', 'print JSON')
+
+headless('explain', "Explain the conversation's open question").action(async flags =>
+  (await import('./commands/explain.ts')).explain(flags),
+)
+
+headless(
+  'explore <option> [answer]',
+  'Explore an option in a read-only fork: a to h, a path such as b.a, all, or other "<answer>"',
+)
+  .option('--again', 'explore it again even if it has a current report')
+  .action(async (option, answer, flags) => (await import('./commands/explore.ts')).explore(option, answer, flags))
+
+command('install', 'Register the plugin with Claude Code, or upgrade it').action(async () =>
+  (await import('./commands/install.ts')).install(),
+)
+
+command('uninstall', 'Remove the plugin from Claude Code').action(async () =>
+  (await import('./commands/install.ts')).uninstall(),
+)
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+  else if (error instanceof UserError || error instanceof Ended) {
+    console.error(`dtree: ${printable(error.message)}`)
+    process.exitCode = 1
+  } else throw error
+}

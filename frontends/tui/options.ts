@@ -1,0 +1,10 @@
+import { type Options, optionsSchema } from '../../core/engine/options.ts'
+import { UserError } from '../../core/errors.ts'
+import type { ForkFlags } from './flags.ts'
+
+export function optionsFrom(flags: ForkFlags): Options {
+  const { data, error } = optionsSchema.safeParse(flags)
+  if (data) return data
+  const flag = String(error.issues[0]?.path[0]).replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)
+  throw new UserError(`--${flag}: ${error.issues[0]?.message}.`)
+}

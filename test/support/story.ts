@@ -1,0 +1,90 @@
+import type { Script, ScriptedRequest, Step } from '../../core/scripted/model.ts'
+
+// One small conversation that most end-to-end tests share: Claude asks which database to use.
+
+export const files = { 'src/db.ts': "// storage\nexport const driver = 'memory'\n", 'README.md': 'hello\n' }
+
+export const question = 'The data needs a home. Should I use SQLite or Postgres?'
+
+export const option = (label: string, more = {}) => ({
+  label,
+  meaning: `Meaning of ${label}`,
+  leadsTo: `Sequel of ${label}`,
+  pros: [`Pro of ${label}`],
+  cons: [`Con of ${label}`],
+  reversible: 'yes',
+  ...more,
+})
+
+export const decision = {
+  question: 'Which database?',
+  context: 'The app keeps everything in memory today.',
+  options: [option('SQLite'), option('Postgres', { reversible: 'costly' })],
+  recommendation: { label: 'SQLite', why: 'There is one writer.' },
+}
+
+export const nextDecision = {
+  question: 'Which journal mode?',
+  context: 'It decides how readers wait.',
+  options: [option('WAL'), option('Rollback')],
+  recommendation: null,
+}
+
+export const report = (label: string, more = {}) => ({
+  outcome: `Outcome of ${label}.`,
+  steps: ['Add the driver', 'Move the data'],
+  changes: [{ path: 'src/db.ts', what: `switch to ${label}` }],
+  evidence: [
+    { path: 'src/db.ts', line: 2, quote: "driver = 'memory'", claim: 'one place names the driver' },
+    { path: 'src/db.ts', line: 1, quote: 'pool size', claim: 'there is a pool' },
+  ],
+  risks: [`Risk of ${label}`],
+  unknowns: [`Unknown of ${label}`],
+  reversible: 'yes',
+  next: label === 'SQLite' ? nextDecision : null,
+  ...more,
+})
+
+export const bash = (command: string, more = {}) => ({ name: 'Bash', input: { command, ...more } })
+
+const kinds = {
+  gate: /Answer YES or NO/,
+  repair: /Your reply could not be used/,
+  explore: /This is a rehearsal/,
+  analyse: /The answer to analyse/,
+  sketch: /give 2 to 4 options/,
+  explain: /wants to understand the choice/,
+}
+export type Kind = keyof typeof kinds | 'main'
+
+export function kindOf({ prompt }: ScriptedRequest): Kind {
+  return (Object.entries(kinds).find(([, pattern]) => pattern.test(prompt))?.[0] as Kind) ?? 'main'
+}
+
+/** The option that an explore or analyse prompt is about. */
+export function labelOf({ prompt }: ScriptedRequest): string {
+  return JSON.parse(/(?:the answer|to analyse) is ("(?:[^"\\]|\\.)*")/.exec(prompt)?.[1] ?? '""')
+}
+
+export const requestsOf = (model: { requests: ScriptedRequest[] }, kind: Kind) =>
+  model.requests.filter(request => kindOf(request) === kind)
+
+type Parts = Partial<Record<Kind, (request: ScriptedRequest) => Step | undefined | Promise<Step | undefined>>>
+
+/** The story's script. A part that is given replaces the usual step, unless it returns undefined. */
+export function story(parts: Parts = {}): Script {
+  const usual: Record<Kind, (request: ScriptedRequest) => Step> = {
+    main: ({ prompt }) => (prompt.endsWith('go') ? question : `Heard: ${prompt.slice(-200).split('\n')[0]}`),
+    gate: () => 'YES',
+    explain: () => JSON.stringify(decision),
+    sketch: () =>
+      JSON.stringify({ question: decision.question, options: [{ label: 'SQLite' }, { label: 'Postgres' }] }),
+    analyse: request => JSON.stringify(option(labelOf(request))),
+    repair: () => 'still no JSON',
+    explore: request =>
+      request.round === 0
+        ? { tools: [bash('grep -n driver src/db.ts'), bash('rm src/db.ts')] }
+        : JSON.stringify(report(labelOf(request))),
+  }
+  return async request => (await parts[kindOf(request)]?.(request)) ?? usual[kindOf(request)](request)
+}
