@@ -90,22 +90,17 @@ describe.for(['bash', 'zsh'])('in %s', shell => {
     expect(readdirSync(join(repository.root, '../tmp'))).toEqual([])
   })
 
-  it('git does not start when the index cannot be copied or the settings cannot be listed', () => {
-    for (const broken of ['mktemp', 'cp', 'git']) {
-      const repository = makeRepository(scratch())
-      repository.helper(
-        'git',
-        `case "$*" in *'config --list'*) exit ${broken === 'git' ? 1 : 0};; *diff*) echo ran; esac`,
-      )
-      if (broken === 'cp')
-        repository.helper('git', 'case "$*" in *rev-parse*) echo .git/index;; *diff*) echo ran; esac')
-      if (broken !== 'git') repository.helper(broken, 'exit 1')
-      repository.env.PATH = `${join(repository.root, '../helpers')}:${repository.env.PATH}`
-      expect(inShell(shell, repository, runOf(repository, 'git diff')), broken).toMatchObject({
-        status: 128,
-        stdout: '',
-      })
-    }
+  it.each([
+    ['mktemp fails', 'mktemp', 'exit 1'],
+    ['cp fails', 'cp', 'exit 1'],
+    ['the settings cannot be listed', 'git', 'case "$*" in *--list*) exit 1;; *diff*) echo ran; esac'],
+    ['the script is told to end', 'cp', 'kill $PPID'],
+  ])('diff does not start, and nothing is left behind, when %s', (_, program, behaviour) => {
+    const repository = makeRepository(scratch())
+    repository.helper(program, behaviour)
+    repository.env.PATH = `${join(repository.root, '../helpers')}:${repository.env.PATH}`
+    expect(inShell(shell, repository, runOf(repository, 'git diff'))).toMatchObject({ status: 128, stdout: '' })
+    expect(readdirSync(join(repository.root, '../tmp'))).toEqual([])
   })
 
   it('a submodule at another commit still shows', () => {
