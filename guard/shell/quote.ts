@@ -1,5 +1,6 @@
 /** Inside single quotes, no POSIX shell treats any character but the closing quote specially. */
 export function quote(word: string): string {
+  if (!word.includes("'")) return `'${word}'`
   // With zsh's RC_QUOTES, two quotes in a row stand for one, so no empty pair is ever written next to another.
-  return word === '' ? "''" : word.replace(/'|[^']+/g, piece => (piece === "'" ? "\\'" : `'${piece}'`))
+  return word.replace(/'|[^']+/g, piece => (piece === "'" ? "\\'" : `'${piece}'`))
 }

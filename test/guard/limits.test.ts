@@ -1,6 +1,7 @@
-import { test } from 'vitest'
+import { expect, test } from 'vitest'
 import { limits } from '../../guard/limits.ts'
-import { denying, guardOf, policyOf, smallTables } from './small-guard.ts'
+import { startingPlace } from '../../guard/paths/place.ts'
+import { guardOf, machine, policyOf } from './small-guard.ts'
 
 const guard = guardOf()
 const repeat = (count: number, item: (index: number) => string): string[] =>
@@ -45,12 +46,7 @@ test('the lookups of one check', () => {
 })
 
 test('the steps that denied patterns take', () => {
-  const slow = guardOf(policyOf(smallTables, denying(...repeat(100, index => `/*${'a'.repeat(400)}${index}`))))
-  slow.allows(`cat ${repeat(100, () => `/${'a'.repeat(420)}`).join(' ')}`)
-  slow.refuses(`cat «/${'a'.repeat(4000)}»`, 'too-long', 'denied ones')
-})
-
-test('the most denied paths that a file may hold leave room for a long command', () => {
-  const strict = guardOf(policyOf(smallTables, denying(...repeat(limits.deniedPaths, index => `/**/*.key${index}`))))
-  strict.allows(`cat ${repeat(50, index => `src/components/button-${index}.tsx`).join(' ')}`)
+  const { spendOnPattern } = startingPlace(policyOf({}), machine())
+  spendOnPattern(limits.patternSteps)
+  expect(() => spendOnPattern(1)).toThrow('takes too long')
 })

@@ -1,5 +1,7 @@
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
+import { limits } from '../../guard/limits.ts'
+import { denying, guardOf, policyOf, smallTables } from './small-guard.ts'
 
 const guard = new URL('../../dist/guard.js', import.meta.url).href
 
@@ -21,4 +23,18 @@ test.each([
   const caps = ['--max-old-space-size=64', '--wasm-max-mem-pages=1024']
   const { stdout } = await execa(process.execPath, [...caps, '--input-type=module', '--eval', script])
   expect(stdout).toBe(outcome)
+})
+
+const numbered = (count: number, text: string): string[] =>
+  Array.from({ length: count }, (_, index) => `${text}${index}`)
+
+test('slow patterns cannot stall a check, and each path is matched once', () => {
+  const slow = guardOf(policyOf(smallTables, denying(...numbered(100, `/*${'a'.repeat(400)}`))))
+  slow.allows(`cat${` /${'a'.repeat(420)}`.repeat(100)}`)
+  slow.refuses(`cat «/${'a'.repeat(4000)}»`, 'too-long', 'denied ones')
+})
+
+test('the most denied paths that a file may hold leave room for a long command', () => {
+  const strict = guardOf(policyOf(smallTables, denying(...numbered(limits.deniedPaths, '/**/*.key'))))
+  strict.allows(`cat ${numbered(50, 'src/components/button-').join(' ')}`)
 })
