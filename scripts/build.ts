@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises'
-import { build, type Plugin } from 'esbuild'
+import { type BuildOptions, build, type Plugin } from 'esbuild'
 import * as builtin from '../guard/policy/builtin.ts'
 import { buildPlugin } from './build-plugin.ts'
+import { tuiBuild } from './build-tui.ts'
 
 /** Validates and merges the built-in tables now, so that a check only has to parse JSON. */
 const inlineBuiltinPolicy: Plugin = {
@@ -15,10 +16,9 @@ const inlineBuiltinPolicy: Plugin = {
 }
 
 await rm('dist', { recursive: true, force: true })
-await build({
+const options: BuildOptions = {
   entryPoints: {
     'dtree-guard': 'guard/cli/main.ts',
-    dtree: 'frontends/tui/main.ts',
     engine: 'frontends/plugin/engine/main.ts',
     guard: 'guard/index.ts',
     core: 'core/index.ts',
@@ -32,5 +32,7 @@ await build({
   packages: 'external',
   plugins: [inlineBuiltinPolicy],
   logLevel: 'warning',
-})
+}
+await build(options)
+await build(tuiBuild(options))
 await buildPlugin('dist/plugin')

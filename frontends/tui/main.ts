@@ -39,6 +39,19 @@ command('uninstall', 'Remove the plugin from Claude Code').action(async () =>
   (await import('./commands/install.ts')).uninstall(),
 )
 
+// Last, because a command inherits the settings that the program has when it is added.
+withForkFlags(program)
+  .helpCommand(true)
+  .allowExcessArguments()
+  .addHelpText('after', '\nWithout a command, dtree opens the tree of the open question in this terminal.')
+  .hook('preSubcommand', () => {
+    if (Object.keys(program.opts()).length > 0) program.error('error: options go after the command.')
+  })
+  .action(async (flags, { args }) => {
+    if (args.length > 0) program.error(`error: unknown command '${printable(args[0])}'. dtree --help lists them.`)
+    await (await import('./app/open.ts')).openApp(flags)
+  })
+
 try {
   await program.parseAsync()
 } catch (error) {
