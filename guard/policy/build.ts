@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts'
 import { show } from '../verdict.ts'
-import { builtinLayers } from './builtin.ts'
+import { builtinLayers, builtinTables } from './builtin.ts'
+import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'
 import { type Entry, entriesOf } from './entries.ts'
@@ -13,6 +14,8 @@ export function buildPolicy(added: Layer[], context: Context): Policy {
   const layers = [...builtinLayers, ...added]
   const entries = layers.flatMap(layer => entriesOf(layer, builtinLayers))
   const tables = mergeTables(entries)
+  const builtins = new Map(builtinTables)
+  for (const table of tables.values()) refuseBundles(table, builtins.get(table.name))
   for (const entry of entries) if (!entry.layer.builtin) checkEntry(entry, tables)
   for (const layer of added) {
     for (const { subject, path } of listDenials(layer, 'commands')) {
@@ -28,14 +31,16 @@ export function buildPolicy(added: Layer[], context: Context): Policy {
   }
 }
 
-/** A rule that looks like a denial and could never apply is an error. */
+/** A denial that could never apply is an error. */
 function checkEntry({ name, layer, parts }: Entry, tables: Map<string, Table>): void {
+  const table = tables.get(name)
   for (const { rules, path } of parts) {
     const word = Object.keys(rules.refuse ?? {}).find(flag => !/^-[^\s=]+$/.test(flag))
     if (word !== undefined) fail(layer, [...path, 'refuse', word], 'a flag starts with "-" and holds no space or "="')
   }
+  if (!layer.trusted && !parts.some(({ rules }) => rules.refuse)) return
   const parent = tables.get(parentOf(name))
-  const unreachable = parent && tables.has(name) && (parent.grammar ?? (parent.operands && !parent.alone))
+  const unreachable = parent && table && (parent.grammar ?? (parent.operands && !parent.alone))
   const above = unreachable ? parent.name : takesAsOperand(name, tables)
   if (above) fail(layer, ['commands', name], `${show(above)} takes operands, not subcommands`)
 }

@@ -24,7 +24,8 @@ export function explain(issue: Issue, schema: z.ZodType, document: unknown): Fau
   if (deepest.code === 'unrecognized_keys') {
     const [key = ''] = deepest.keys
     const known = keysAt(schema, path)
-    const advice = didYouMean(key, known) || `; the keys here are ${known.join(', ')}`
+    const misplaced = keysAt(schema, []).includes(key) && `; ${key} belongs at the top of the file, before any [table]`
+    const advice = misplaced || didYouMean(key, known) || `; the keys here are ${known.join(', ')}`
     return { path: [...path, key], cause: `unknown key ${show(showPath([...path, key]))}${advice}` }
   }
   const rivals = all.filter(each => JSON.stringify(each.path) === JSON.stringify(path))
@@ -50,7 +51,8 @@ function complaint(issues: Issue[], value: unknown): string {
   if (specific) return typeof value === 'string' ? `${show(value)}: ${specific.message}` : specific.message
   const expected = issues.flatMap(issue => (issue.code === 'invalid_type' ? (kinds[issue.expected] ?? []) : []))
   if (names.length > 0) expected.push(names.length > 1 ? `one of ${choices}` : choices)
-  return `expected ${[...new Set(expected)].join(' or ')}`
+  const dotted = expected.join() === kinds.string && Object.getPrototypeOf(value ?? '') === null
+  return `expected ${[...new Set(expected)].join(' or ')}${dotted ? '; put quotes around a key that holds a dot' : ''}`
 }
 
 function keysAt(schema: unknown, path: KeyPath): string[] {
