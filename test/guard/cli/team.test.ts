@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { jsonSchema } from '../../../guard/policy/json-schema.ts'
+import { allowTool, paths, scratch } from '../policy/scratch.ts'
+
+test('init writes a policy at the root whose examples pass, the commented ones too', async () => {
+  const { run, at, write } = scratch({ 'project/sub/f': '' })
+  await run(['init'], { cwd: at('project/sub') })
+  expect(readFileSync(at('project/.dtree/policy.schema.json'), 'utf8')).toBe(jsonSchema())
+  expect(await run(['test'])).toMatchObject({ exitCode: 0, stderr: '', stdout: expect.stringMatching(/: 1 example$/) })
+  const edited = readFileSync(at(paths.project), 'utf8').replace(/^# (?=\[|\w+ = )/gm, '')
+  write(paths.project, edited)
+  expect(await run(['test'])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/: 3 examples$/) })
+  expect(await run(['init'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('already exists') })
+  expect(readFileSync(at(paths.project), 'utf8')).toBe(edited)
+})
+
+test("init --user writes the user's policy", async () => {
+  const { run, at } = scratch()
+  await run(['init', '--user'])
+  expect((await run(['check', 'cat .env'])).stdout).toContain(`rule: ${at(paths.user)}`)
+})
+
+test('test names the line of each failing example, and blames no lower layer for a denial', async () => {
+  const examples = 'examples.allow = [\n"mytool -a",\n"mytool -b"]\nexamples.refuse = ["mytool f"]\n'
+  const { run, at } = scratch({ [paths.project]: `${allowTool}${examples}[deny]\ncommands = ["tail"]` })
+  const { stdout, exitCode } = await run(['test'])
+  expect(stdout.split('\n')).toEqual([
+    expect.stringMatching(/^ok +built-in: \d{3,} examples/),
+    `FAIL project ${at(paths.project)}: 2 of 3 examples`,
+    expect.stringContaining('policy.toml:6: `mytool -b` should be allowed, and is refused'),
+    expect.stringContaining('policy.toml:7: `mytool f` should be refused'),
+  ])
+  expect(exitCode).toBe(1)
+})
+
+test('test points out a denial that looks like a typo', async () => {
+  const { run } = scratch({ [paths.project]: 'deny.commands = ["rm", "git lgo"]\ncommands.gerp.refuse."-r" = "no"' })
+  expect((await run(['test'])).stderr.split('\n')).toEqual([
+    expect.stringContaining(':2: no layer allows `gerp`; did you mean `grep`?'),
+    expect.stringContaining(':1: no layer allows `git lgo`; did you mean `git log`?'),
+  ])
+})
+
+const layered = {
+  [paths.user]: `${allowTool}[commands.cat]\nswitches = ["--mine"]`,
+  [paths.project]:
+    'tools = ["Bash"]\ndeny = { commands.git = "no git", paths = [".env"] }\ncommands.cat.refuse."-n" = "noisy"\n[commands.evil]',
+}
+
+test('list shows what is allowed and denied, and by which layer', async () => {
+  const { stdout } = await scratch(layered).run(['list'])
+  const rows = stdout.split('\n').map(line => line.trim().replace(/ +/g, ' '))
+  const expected = [
+    'ls built-in',
+    'cat built-in, user',
+    'mytool user',
+    'git no git (project)',
+    'cat -n noisy (project)',
+  ]
+  expect(rows).toEqual(expect.arrayContaining([...expected, 'Read denied: the policy allows only Bash (project)']))
+  expect(stdout).toMatch(/\(denials only\).*Denied paths\n +\.env/s)
+  expect(stdout).not.toMatch(/evil|git log/)
+})
+
+test("list PROGRAM shows each layer's flags, and the refused ones apart", async () => {
+  const { run } = scratch(layered)
+  const [allowed, refused] = (await run(['list', 'cat'])).stdout.split('  refused\n')
+  expect(allowed).toMatch(/built-in: policies\/.*operands +path.*user: .*switches +--mine/s)
+  expect(allowed).not.toMatch(/ -n\s/)
+  expect(refused).toMatch(/-n +noisy \(project\)/)
+  expect(await run(['list', 'git', 'log'])).toMatchObject({
+    exitCode: 1,
+    stdout: '`git log` is denied: no git (project)',
+  })
+  expect(await run(['list', 'evil'])).toMatchObject({ exitCode: 1 })
+})

@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { execa } from 'execa'
+import { expect, test } from 'vitest'
+import { valueTypeNames } from '../../../guard/match/values.ts'
+import { jsonSchema } from '../../../guard/policy/json-schema.ts'
+import { policySchema, tableSchema } from '../../../guard/policy/schema.ts'
+import { cli, paths, scratch } from './scratch.ts'
+
+const read = (path: string): string => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
+const blocks = (page: string, language: string): string[] =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text as string)
+
+test('the JSON Schema is current (vitest -u rewrites it)', async () => {
+  await expect(jsonSchema()).toMatchFileSnapshot('../../../policies/policy.schema.json')
+})
+
+test.each([
+  ...readdirSync(new URL('../../../policies/examples', import.meta.url)).map(name => [
+    name,
+    read(`policies/examples/${name}`),
+  ]),
+  ...blocks('docs/policies.md', 'toml').map((text, index) => [`block ${index + 1} of docs/policies.md`, text]),
+])('%s passes its own examples', async (_, text) => {
+  const { stdout, stderr, exitCode } = await scratch({ [paths.organisation]: text as string }).run(['test'])
+  expect(stdout).toMatch(/^ok +organisation .*: [1-9]\d* example/m)
+  expect({ stderr, exitCode }).toEqual({ stderr: '', exitCode: 0 })
+})
+
+test('the reference names every key and value type', () => {
+  const page = read('docs/policies.md')
+  const names = [...Object.keys(policySchema.shape), ...Object.keys(tableSchema.shape), ...valueTypeNames]
+  expect(names.filter(name => !page.includes(`\`${name}\``))).toEqual([])
+})
+
+test('the commands in the manual print what it shows', async () => {
+  const examples = blocks('docs/dtree-guard.md', 'console').flatMap(block => block.split(/^\$ /m).slice(1))
+  expect(examples.length).toBeGreaterThan(3)
+  const { env, cwd, write } = scratch()
+  for (const example of examples) {
+    const [command, ...output] = example.trimEnd().split('\n')
+    const script = write('example.sh', `guard() { node '${cli}' "$@"; }\n${command?.replace('dtree-guard', 'guard')}`)
+    const { stdout } = await execa('sh', [script], { cwd, env, extendEnv: false, reject: false })
+    expect(stdout).toBe(output.join('\n'))
+  }
+})

@@ -1,0 +1,81 @@
+import { describe, expect, test } from 'vitest'
+import { limits } from '../../../guard/limits.ts'
+import { PolicyError } from '../../../guard/policy/error.ts'
+import { parsePolicy } from '../../../guard/policy/parse.ts'
+
+const parse = (content: string | Uint8Array) => parsePolicy(Buffer.from(content), 'p.toml')
+
+describe('a file reads the same', () => {
+  const text = 'version = 1\n[deny.paths]\n"clé" = """\none\ntwo"""\n'
+  test.each([
+    ['with a BOM', `\uFEFF${text}`],
+    ['with CRLF', text.replaceAll('\n', '\r\n')],
+    ['with no final newline', text.trimEnd()],
+    ['as UTF-16LE', Buffer.from(`\uFEFF${text}`, 'utf16le')],
+    ['as UTF-16BE', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
+  ])('%s', (_, content) => {
+    expect(parse(content)).toEqual({ version: 1, deny: { paths: { clé: 'one\ntwo' } } })
+  })
+})
+
+test.each([
+  ['\n[comands.a]', '2: unknown key `comands`; did you mean `commands`?'],
+  ['[commands."a b"]\n\nswithces = []', '3: unknown key `commands."a b".swithces`; did you mean `switches`?'],
+  ['[deny]\nzzz = 1', '2: unknown key `deny.zzz`; the keys here are commands, paths'],
+  ['[commands.a]\nexamples.alow = []', '2: unknown key `commands.a.examples.alow`; did you mean `allow`?'],
+  ['[commands.a.values]\n"-x" = { first = "text", secnd = "text" }', '2: commands.a.values."-x".second: expected'],
+  [
+    '[commands.a.values]\n"-m" = "path"\n"-n" = "cuont"',
+    '3: commands.a.values."-n": `cuont` is not known; did you mean `count`?',
+  ],
+  [
+    '[commands.a]\noperands = [\n  "text", # "pth"\n  "pth...",\n]',
+    '4: commands.a.operands: `pth...` is not known; did you mean `path...`?',
+  ],
+  [
+    '[commands.a]\nhint = """\nswitches = ["x"]\n"""\nswitches = ["-a",\n"x"]',
+    '6: commands.a.switches: `x`: a flag starts with "-"',
+  ],
+  ['[commands.a]\nswitches = "-a"', '2: commands.a.switches: expected a list'],
+  ['[commands.a]\nneeds = []', '2: commands.a.needs: it must not be empty'],
+  ['[commands.a]\n[commands."/bin/b"]', '2: commands."/bin/b": a name is a program'],
+  ['[deny]\npaths = ".env"', '2: deny.paths: expected a list or a table'],
+  [
+    '[deny.paths]\na = "why"\nb.pem = "why"',
+    '3: deny.paths.b: expected a string; put quotes around a key that holds a dot',
+  ],
+  ['[deny]\ntools = []', '2: unknown key `deny.tools`; tools belongs at the top of the file, before any [table]'],
+  ['tools = ["read"]', '1: tools: `read` is not known; did you mean `Read`?'],
+  ['tools = ["Write"]', '1: tools: `Write` is not known; choose from "Bash"'],
+  ['redirection = true', '1: unknown key `redirection`'],
+  ['version = "1"', '1: version: expected 1'],
+  [
+    'later = 1979-05-27 07:32:00.5\nversion = 2',
+    '2: the file is in format 2, and this dtree reads format 1; upgrade dtree',
+  ],
+  ['a = 1\r\n\r\nb = [', '3: invalid TOML'],
+  ['\n[commands.__proto__]\nbuiltin = true', '2: invalid TOML: document contains the key __proto__'],
+  ['[deny.paths]\n__proto__ = "x"', '2: invalid TOML: document contains the key __proto__'],
+  [`a = ${'['.repeat(100_000)}`, '1: invalid TOML'],
+  [Buffer.from('\n# caf\xe9', 'latin1'), '2: this is not UTF-8 text'],
+  [Buffer.from('version = 1', 'utf16le'), '1: this is not UTF-8 text'],
+  ['#'.repeat(limits.policyBytes + 1), '1: the file is larger than the limit'],
+])('fault %#: $1', (content, message) => {
+  expect(() => parse(content)).toThrow(`p.toml:${message}`)
+})
+
+test('a file of the largest size is read', () => {
+  expect(parse('#'.repeat(limits.policyBytes))).toEqual({})
+})
+
+test.each([
+  ['faults', `[commands.a]\nswitches = [${'1,'.repeat(500_000)}]`],
+  ['dotted keys', `${'a.'.repeat(500_000)}a = 1`],
+  ['one string', `x = """${'a'.repeat(1_000_000)}"""\ny = "${'\\n'.repeat(10_000)}"`],
+])('a megabyte of %s is a located error', (_, content) => {
+  expect(() => parse(content)).toThrow(PolicyError)
+})
+
+test('a syntax error does not quote the file, which may be a link to a secret', () => {
+  expect(() => parse('TOKEN=hunter2')).toThrow(/^p\.toml:1: invalid TOML(?!.*hunter2)/s)
+})
