@@ -8,23 +8,46 @@ export const dialects = { bash: 1, zsh: 16 }
 
 type Exports = {
   memory: WebAssembly.Memory
+  _start: () => void
   malloc: (bytes: number) => number
   free: (pointer: number) => void
   process: (...args: (number | boolean)[]) => number
 }
-type GoRuntime = { importObject: WebAssembly.Imports; run: (instance: WebAssembly.Instance) => Promise<unknown> }
 
 let compiled: WebAssembly.Module | undefined
 let kept: Exports | undefined
 
+const exited = Symbol()
+/**
+ * All that the parser gets of the outside: no clock, no randomness and no JavaScript value. Go's own glue would hand
+ * it the global object, and leave `require` and `fs` there.
+ */
+const outside: Record<string, () => unknown> = {
+  random_get: () => 0,
+  'runtime.ticks': () => 0n,
+  'syscall/js.valueGet': () => 0n,
+  proc_exit: () => {
+    throw exited
+  },
+}
+
 function instantiate(): Exports {
-  const require = createRequire(import.meta.url)
-  require('sh-syntax/vendors/wasm_exec')
-  compiled ??= new WebAssembly.Module(readFileSync(require.resolve('sh-syntax/main.wasm')))
-  const go = new (globalThis as unknown as { Go: new () => GoRuntime }).Go()
-  const instance = new WebAssembly.Instance(compiled, go.importObject)
-  void go.run(instance)
-  return instance.exports as Exports
+  compiled ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('sh-syntax/main.wasm')))
+  const imports: WebAssembly.Imports = {}
+  for (const { module, name } of WebAssembly.Module.imports(compiled)) {
+    const missing = (): never => {
+      throw new Error(`mvdan/sh called ${name}`)
+    }
+    imports[module] = { ...imports[module], [name]: outside[name] ?? missing }
+  }
+  const wasm = new WebAssembly.Instance(compiled, imports).exports as Exports
+  try {
+    // It sets up Go's heap and packages, runs an empty main, and exits.
+    wasm._start()
+  } catch (error) {
+    if (error !== exited) throw error
+  }
+  return wasm
 }
 
 /** The text as mvdan/sh prints it on one line without comments, or undefined where it does not parse. */

@@ -56,3 +56,8 @@ test('one instance is kept until it traps, and then replaced', () => {
   expect(printOnOneLine('cat  c', dialects.zsh)).toBe('cat c\n')
   expect(built).toHaveBeenCalledTimes(1)
 })
+
+test('the parser leaves nothing in the global scope', () => {
+  printOnOneLine('cat', dialects.bash)
+  expect(Object.keys(globalThis).filter(name => ['Go', 'fs', 'require'].includes(name))).toEqual([])
+})
