@@ -32,6 +32,8 @@ export type View = {
   tree?: string
   /** Changes when another screen is shown, which should start at its top. */
   place: string
+  /** The box of the latest pick, which should be scrolled into sight when this changes. */
+  reveal?: string
   /** Always in sight, where the front end can keep it so. */
   toolbar: Button[]
   blocks: Block[]

@@ -1,7 +1,7 @@
 import { rootKey } from '../tree/keys.ts'
 import { currentRun, isActive, type Tree } from '../tree/tree.ts'
 import { oneLine, span } from './blocks.ts'
-import { plural, usageSummary } from './words.ts'
+import { plural, tokenCount } from './words.ts'
 
 /** One line for under the prompt. It shows spending even while the pane is closed, and hints where it did not open. */
 export function statusLine(tree: Tree, needsHint: boolean): string | undefined {
@@ -12,7 +12,7 @@ export function statusLine(tree: Tree, needsHint: boolean): string | undefined {
   if (active.length > 0) return 'Asking the small model whether this is a decision…'
   if (tree.closed || !needsHint) return undefined
   const gate = currentRun(tree, 'gate', rootKey(0))
-  const cost = gate?.usage ? ` The check took ${usageSummary(gate.usage)}.` : ''
+  const cost = gate?.usage ? ` (Checked for ${tokenCount(gate.usage)} tokens.)` : ''
   if (gate?.failure) return span(`/explain lays out the question. ${oneLine(gate.failure.message)}`).text
   return tree.isDecision === false ? `No decision here.${cost}` : `/explain lays out this choice.${cost}`
 }

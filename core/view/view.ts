@@ -21,6 +21,7 @@ export function treeView(state: ViewState): View {
   return {
     tree: id,
     place: `${id}:${navigation.screen}:${navigation.at}`,
+    reveal: navigation.draft.picks.at(-1),
     toolbar: toolbar(state),
     blocks: [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree), ...screenBlocks(state)],
     footer: spending(state),

@@ -29,8 +29,13 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`
 }
 
+const count = (tokens: number): string => (tokens < 1000 ? String(tokens) : `${(tokens / 1000).toFixed(1)}k`)
+
+export function tokenCount({ input, cacheRead, cacheWrite, output }: Usage): string {
+  return count(input + cacheRead + cacheWrite + output)
+}
+
 export function usageSummary({ input, cacheRead, cacheWrite, output, costUsd }: Usage): string {
-  const count = (tokens: number): string => (tokens < 1000 ? String(tokens) : `${(tokens / 1000).toFixed(1)}k`)
   const read = input + cacheRead + cacheWrite
   const cached = Math.round((100 * cacheRead) / Math.max(read, 1))
   const cost = costUsd === undefined ? '' : `, ${dollars(costUsd)}`

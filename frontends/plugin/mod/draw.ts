@@ -78,5 +78,6 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
 
   const footer = [view.footer, hint].filter(spans => spans.length > 0).map(sentence)
   const toolbar = view.toolbar.length > 0 ? [line(view.toolbar)] : []
-  return Box({ flexDirection: 'column', children: [...toolbar, column(view.blocks), ...footer] })
+  const body = column(view.blocks, { overflowY: 'scroll' })
+  return Box({ flexDirection: 'column', children: [...toolbar, body, ...footer] })
 }

@@ -13,13 +13,14 @@ export type ModelResult = {
   usage?: Record<'input_tokens' | 'output_tokens' | 'cache_read_input_tokens' | 'cache_creation_input_tokens', number>
 }
 
-type PaneRequest = { id: string; title: string; rows: number; columns: number } & Partial<
+type PaneRequest = { id: string; title: string; rows: number; columns: number; placement?: 'full' } & Partial<
   Record<'focus' | 'closeOnEscape' | 'wait', true>
 >
 type Child = { token: unknown }
 
 export type Host = {
   plugin: { root: string }
+  clock: { after: (ms: number, then: () => void) => unknown }
   env: { get: (name: string) => Promise<string | undefined> }
   command: { register: (command: Record<string, unknown>) => Promise<unknown> }
   session: {
@@ -61,8 +62,11 @@ type Events = {
   'turn.start': { agentId?: string }
   'turn.complete': { agentId?: string; answer: string; reason: string }
   'tool.call': { agentId?: string; tool_use_id: string; questions: unknown }
-  'command.run': { args: string }
-  'ui.render': { props: { bodyColumns: number; isFocused: boolean }; viewport?: { isFullscreen?: boolean } }
+  'command.run': { args: string; presentation: { columns: number } }
+  'ui.render': {
+    props: { bodyColumns: number; isFocused: boolean; scroll: { bodyRows: number } }
+    viewport?: { isFullscreen?: boolean; rows: number }
+  }
 }
 
 type Hook<Name extends keyof Events> = (

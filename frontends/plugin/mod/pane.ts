@@ -15,7 +15,10 @@ export const paneRequest = { id: 'decision-tree', title: 'Decision tree', rows: 
 export type Pane = {
   view: View
   columns: number
-  isFullscreen: boolean
+  terminal: { isFullscreen: boolean; rows: number }
+  scrollTo?: 'start' | { key: string }
+  /** Call after each drawing: only what has been drawn can be scrolled to. */
+  drawn: () => void
   /** An AskUserQuestion is waiting on the pane. */
   isAsking: boolean
   /** Calls the engine, which is started on first need. A failure is shown in the pane, and gives undefined. */
@@ -35,10 +38,12 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   const quietly = (call: Promise<unknown>): void => void call.catch(() => {})
 
   function show(view: View, status: string | undefined): void {
-    if (view.place !== pane.view.place) quietly($.ui.scroll({ in: id, to: 'start' }))
+    const before = pane.view
     pane.view = view
     $.ui.status(status)
     $.ui.invalidate('ui.render')
+    if (view.place !== before.place) pane.scrollTo = 'start'
+    else if (view.reveal && view.reveal !== before.reveal) pane.scrollTo = { key: `box:${view.reveal}` }
   }
 
   function onGone(why: string): void {
@@ -67,7 +72,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   async function offerPane(): Promise<boolean> {
     if (isWaitMode) return true
     if ((await $.ui.panes()).some(open => open.id === id && open.isPlaced)) return true
-    if (options.autoOpen === false || !pane.isFullscreen) return false
+    if (options.autoOpen === false || !pane.terminal.isFullscreen) return false
     const { isPlaced } = await $.ui.open(paneRequest)
     // Left open, it would appear later, when the terminal is widened.
     if (!isPlaced) await $.ui.close({ id })
@@ -87,7 +92,12 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   const pane: Pane = {
     view: message('Reading the conversation…'),
     columns: 80,
-    isFullscreen: false,
+    terminal: { isFullscreen: false, rows: 24 },
+    drawn() {
+      const to = pane.scrollTo
+      pane.scrollTo = undefined
+      if (to) $.clock.after(50, () => quietly($.ui.scroll({ in: id, to })))
+    },
     isAsking: false,
     async call(use) {
       try {
@@ -112,7 +122,6 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
       press(action) {
         const { tree = null } = pane.view
         pane.notify(running => running.act(action, tree))
-        if (action.type === 'pick') quietly($.ui.scroll({ in: id, to: { key: `box:${action.key}` } }))
       },
       enterInput: input => quietly($.ui.focus({ requestId: id, key: `input:${input}` })),
       submit(action) {

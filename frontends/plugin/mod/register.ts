@@ -7,6 +7,10 @@ import { draw } from './draw.ts'
 import type { Host, On } from './host.ts'
 import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
 
+const dockingColumns = 110
+const roomyRows = 40
+const fewRows = 12
+
 export function register(on: On, options: PluginOptions): void {
   /** Undefined wherever the plugin does nothing: in a fork, and in a headless run that did not ask for it. */
   let pane: Pane | undefined
@@ -64,13 +68,16 @@ export function register(on: On, options: PluginOptions): void {
     const done = pane.call((engine, where) => engine.command(where, e.args))
     if (isWaitMode)
       return { text: (await outlastBudget($, done)) ?? plainText(pane.view.blocks), isTextDisplayOnly: true }
-    if (!pane.isAsking) await $.ui.open({ ...paneRequest, focus: true })
+    const { isFullscreen, rows } = pane.terminal
+    // Inline, a short terminal leaves the pane a handful of rows. Escape goes back to that seat.
+    const isCramped = rows < roomyRows && !(isFullscreen && e.presentation.columns >= dockingColumns)
+    if (!pane.isAsking) await $.ui.open({ ...paneRequest, focus: true, ...(isCramped && { placement: 'full' }) })
     return {}
   })
 
   // Only a drawing is told whether this terminal docks panes, and this one is drawn from the start.
   on('ui.render', { component: 'AbovePrompt' }, (_, e, next) => {
-    if (pane) pane.isFullscreen = e.viewport?.isFullscreen === true
+    if (pane && e.viewport) pane.terminal = { isFullscreen: e.viewport.isFullscreen === true, rows: e.viewport.rows }
     return next(e)
   })
 
@@ -81,7 +88,9 @@ export function register(on: On, options: PluginOptions): void {
     pane.columns = bodyColumns
     const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
     const hint = isFocused ? `Arrows scroll, Tab moves. ${leave}` : 'Click, or press ctrl+x tab, to use the keys.'
-    return draw($.ui.resolve(e), pane.view, pane.handlers, [span(hint, 'dim')])
+    pane.drawn()
+    const hasRoom = e.props.scroll.bodyRows >= fewRows
+    return draw($.ui.resolve(e), pane.view, pane.handlers, hasRoom ? [span(hint, 'dim')] : [])
   })
 }
 
