@@ -112,7 +112,7 @@ export class Controller {
       columns,
       now: Date.now(),
       stale: staleReports(work.tree),
-      notices: [this.#notice, work.log.saveProblem].flatMap(notice => notice ?? []),
+      notices: [this.#notice, ...work.log.problems].flatMap(notice => notice ?? []),
       spendCap: this.#frontend.options.spendCap,
       canFill: this.#frontend.fill !== undefined,
       hasOthers: this.#others().length > 0,

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { stateDirectory } from '../../guard/xdg.ts'
 import { UserError } from '../errors.ts'
-import { type EventOf, eventSchema, type NewEvent, type TreeEvent, treeFormat } from '../tree/events.ts'
+import { type EventOf, type NewEvent, type TreeEvent, treeFormat } from '../tree/events.ts'
 import { openTree, reduce } from '../tree/reduce.ts'
 import type { Tree } from '../tree/tree.ts'
-import { appendLine, readLines } from './file.ts'
+import { appendLines, readLines } from './file.ts'
+import { type Replay, replay, skippedNotice } from './replay.ts'
 
 export const treesDirectory = (): string => join(stateDirectory(), 'trees')
 export const treePath = (id: string): string => join(treesDirectory(), `${id}.jsonl`)
@@ -15,82 +16,89 @@ export function treeId(session: string, askingId: string): string {
   return createHash('sha256').update(`${session}\n${askingId}`).digest('hex').slice(0, 12)
 }
 
-/** A stored tree, or undefined where there is none. Throws a UserError for one of a newer format. */
-export function readTree(id: string): Tree | undefined {
-  return fold(undefined, parseEvents(readLines(treePath(id), 0).lines, id))
-}
-
-function parseEvents(lines: string[], id: string): TreeEvent[] {
-  return lines.flatMap(line => {
-    let json: { format?: unknown } | null
-    try {
-      json = JSON.parse(line)
-    } catch {
-      return []
-    }
-    if (typeof json?.format === 'number' && json.format > treeFormat) {
-      throw new UserError(`${treePath(id)} has format ${json.format}, from a newer dtree: upgrade dtree to open it.`)
-    }
-    return eventSchema.safeParse(json).data ?? []
-  })
-}
-
-function fold(start: Tree | undefined, events: TreeEvent[]): Tree | undefined {
-  return events.reduce((tree, event) => {
-    if (tree) return reduce(tree, event)
-    return event.type === 'opened' ? openTree(event) : undefined
-  }, start)
-}
-
-/** One tree's append-only log. Events that cannot be written are kept in memory, and written once they can be. */
+/**
+ * One tree's append-only log. An event counts as saved once it has been read back.
+ * Until then it is kept in memory, and each sync tries to write it.
+ */
 export class TreeLog {
   readonly id: string
   tree: Tree
-  /** Why the latest events are not on disk yet. */
-  saveProblem: string | undefined
+  readonly #path: string
   readonly #opened: EventOf<'opened'>
-  #saved: Tree | undefined
-  #unsaved: TreeEvent[] = []
+  /** The tree while the file holds none. */
+  #blank: Tree
+  #saved: Replay = { skipped: [] }
+  #unsaved: { event: TreeEvent; line: string }[] = []
   #offset = 0
+  #failure: Error | undefined
 
-  constructor(opening: Pick<Tree, 'session' | 'cwd' | 'asking'>) {
-    this.id = treeId(opening.session, opening.asking.id)
-    const { session, cwd, asking } = opening
+  /** Throws a UserError for a tree of a newer format. */
+  constructor({ session, cwd, asking }: Pick<Tree, 'session' | 'cwd' | 'asking'>) {
+    this.id = treeId(session, asking.id)
+    this.#path = treePath(this.id)
     this.#opened = { type: 'opened', at: Date.now(), format: treeFormat, session, cwd, asking }
-    this.tree = openTree(this.#opened)
+    this.#blank = openTree(this.#opened)
+    this.tree = this.#blank
     this.sync()
+    if (this.#failure instanceof UserError) throw this.#failure
+  }
+
+  /** What the user should know: that events are not on disk yet, or that lines were skipped. */
+  get problems(): string[] {
+    return [this.#failure && saveProblem(this.#failure), skippedNotice(this.#saved, this.#path)].flatMap(
+      problem => problem ?? [],
+    )
   }
 
   /** Returns the tree with this event and every earlier one from other processes. */
   append(event: NewEvent): Tree {
-    if (!this.#saved && this.#unsaved.length === 0) this.#unsaved.push(this.#opened)
-    this.#unsaved.push({ ...event, at: Date.now() })
+    const dated = { ...event, at: Date.now() }
+    this.#unsaved.push({ event: dated, line: JSON.stringify(dated) })
     this.sync()
     return this.tree
   }
 
   sync(): void {
-    this.saveProblem = undefined
-    this.#guarded(() => {
-      for (const event of [...this.#unsaved]) {
-        appendLine(treePath(this.id), JSON.stringify(event))
-        this.#unsaved.shift()
-      }
-    })
-    this.#guarded(() => {
-      const { lines, end } = readLines(treePath(this.id), this.#offset)
-      this.#saved = fold(this.#saved, parseEvents(lines, this.id))
-      this.#offset = end
-    })
-    this.tree = fold(this.#saved, this.#unsaved) ?? this.tree
+    this.#failure = undefined
+    try {
+      // Reading comes first: nothing may be added to a newer format, or added twice.
+      this.#read()
+      if (this.#unsaved.length > 0) this.#write()
+    } catch (error) {
+      this.#failure = error as Error
+    }
+    this.tree = this.#unsaved.reduce((tree, { event }) => reduce(tree, event), this.#saved.tree ?? this.#blank)
   }
 
-  #guarded(useDisk: () => void): void {
-    try {
-      useDisk()
-    } catch (error) {
-      if (error instanceof UserError) throw error
-      this.saveProblem = `This tree is not being saved (${(error as Error).message}). It is kept in memory, and saved once ${treesDirectory()} can be written.`
+  #write(): void {
+    const { closed } = this.#blank
+    const start: TreeEvent[] = this.#saved.tree
+      ? []
+      : [this.#opened, ...(closed ? [{ type: 'closed' as const, ...closed }] : [])]
+    appendLines(this.#path, [...start.map(event => JSON.stringify(event)), ...this.#unsaved.map(({ line }) => line)])
+    this.#read()
+  }
+
+  #read(): void {
+    const { lines, end } = readLines(this.#path, this.#offset)
+    if (end < this.#offset) {
+      // The file was removed, as by dtree clean. The tree starts again, but a closed question stays closed.
+      this.#blank = { ...openTree(this.#opened), closed: this.tree.closed }
+      this.#saved = { skipped: [] }
+      this.#offset = 0
+      this.#read()
+      return
+    }
+    this.#saved = replay(this.#saved, lines, this.#path)
+    this.#offset = end
+    for (const line of lines) {
+      const own = this.#unsaved.findIndex(each => each.line === line)
+      if (own >= 0) this.#unsaved.splice(own, 1)
     }
   }
+}
+
+function saveProblem(error: Error): string {
+  if (error instanceof UserError) return `This tree is not being saved. ${error.message}`
+  return `This tree is not being saved (${error.message}). While dtree runs it is kept in memory, and saved once ${treesDirectory()} can be written.`
 }

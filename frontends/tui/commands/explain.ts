@@ -1,5 +1,6 @@
 import { optionAt, optionKeys } from '../../../core/tree/tree.ts'
-import { type HeadlessFlags, printJson, withQuestion } from './headless.ts'
+import { printJson } from '../print.ts'
+import { type HeadlessFlags, withQuestion } from './headless.ts'
 
 export function explain(flags: HeadlessFlags): Promise<void> {
   return withQuestion(flags, async ({ work, root, finish, screen }) => {

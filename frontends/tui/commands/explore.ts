@@ -5,7 +5,8 @@ import { type Key, letterOf, parentOf, pathTo } from '../../../core/tree/keys.ts
 import { findOption, optionAt, optionKeys, reportRun, type Tree } from '../../../core/tree/tree.ts'
 import { optionName } from '../../../core/view/words.ts'
 import { printable } from '../../../guard/printable.ts'
-import { type Headless, type HeadlessFlags, printJson, withQuestion } from './headless.ts'
+import { printJson } from '../print.ts'
+import { type Headless, type HeadlessFlags, withQuestion } from './headless.ts'
 
 /** The letters that lead to a decision, then what to explore in it. */
 const targetPattern = /^((?:[a-h]\.)*)([a-h]|all|other)$/

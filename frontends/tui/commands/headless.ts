@@ -14,6 +14,7 @@ import { callSummary, doing, optionName, usageSummary } from '../../../core/view
 import { printable } from '../../../guard/printable.ts'
 import type { ForkFlags } from '../flags.ts'
 import { optionsFrom } from '../options.ts'
+import { warn } from '../print.ts'
 
 export type HeadlessFlags = ForkFlags & { json?: boolean; force?: boolean; question: string }
 
@@ -67,16 +68,8 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
     })
   } finally {
     await controller.close()
-    if (work.log.saveProblem) console.error(printable(work.log.saveProblem))
+    for (const problem of work.log.problems) warn(problem)
   }
-}
-
-/** JSON leaves C1 controls and bidi marks as they are, and a terminal acts on those too. */
-export function printJson(value: unknown): void {
-  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-  console.log(
-    JSON.stringify(value, null, 2).replace(/[^ -~\n]/gu, char => (printable(char) === char ? char : escaped(char))),
-  )
 }
 
 /** Prints each line of progress once, and none for runs that had ended before. */

@@ -1,0 +1,64 @@
+import { readdirSync } from 'node:fs'
+import { UserError } from '../errors.ts'
+import { Ended } from '../fork/ending.ts'
+import { reduce } from '../tree/reduce.ts'
+import { isActive, type Tree } from '../tree/tree.ts'
+import { readLines } from './file.ts'
+import { treePath, treesDirectory } from './log.ts'
+import { isAlive } from './owner.ts'
+import { replay, skippedNotice } from './replay.ts'
+
+// Reading the store without taking part in it: nothing here writes.
+
+export type StoredTree = { id: string; tree: Tree; notice?: string }
+
+export function storedIds(): string[] {
+  try {
+    const files = readdirSync(treesDirectory(), { withFileTypes: true }).filter(entry => entry.isFile())
+    return files.flatMap(({ name }) => /^([0-9a-f]{12})\.jsonl$/.exec(name)?.[1] ?? []).sort()
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    if (code === 'ENOENT') return []
+    throw new UserError(`Cannot read ${treesDirectory()} (${code}). Check its permissions and XDG_STATE_HOME.`)
+  }
+}
+
+/** Undefined where there is no tree. Throws a UserError for one that cannot be opened. */
+export function readStored(id: string): StoredTree | undefined {
+  const path = treePath(id)
+  const found = replay({ skipped: [] }, linesOf(path), path)
+  if (found.tree) return { id, tree: withOrphansInterrupted(found.tree), notice: skippedNotice(found, path) }
+  if (found.skipped.length === 0) return undefined
+  throw new UserError(`${path} is damaged: it has no readable first line. Mend or delete it.`)
+}
+
+/** Every tree that opens, newest first, and a line about each that does not. */
+export function readAllStored(): { trees: StoredTree[]; problems: string[] } {
+  const problems: string[] = []
+  const trees = storedIds().flatMap(id => {
+    try {
+      return readStored(id) ?? []
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      problems.push(error.message)
+      return []
+    }
+  })
+  return { trees: trees.sort((one, other) => other.tree.openedAt - one.tree.openedAt), problems }
+}
+
+function linesOf(path: string): string[] {
+  try {
+    const { lines, rest } = readLines(path, 0)
+    return rest === '' ? lines : [...lines, rest]
+  } catch (error) {
+    throw new UserError(`Cannot read ${path} (${(error as NodeJS.ErrnoException).code}). Check its permissions.`)
+  }
+}
+
+function withOrphansInterrupted(tree: Tree): Tree {
+  const { ending, message } = new Ended('interrupted')
+  return tree.runs
+    .filter(run => isActive(run) && !isAlive(run.owner))
+    .reduce((now, run) => reduce(now, { type: 'failed', at: Date.now(), run: run.id, ending, message }), tree)
+}
