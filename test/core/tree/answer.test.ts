@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest'
+import { composeAnswer } from '../../../core/tree/answer.ts'
+import { ask, explored, opened, treeWith } from './events.ts'
+
+const draft = (picks: string[], more = {}) => ({ picks, note: '', withFindings: true, ...more })
+const deep = treeWith(explored('a', '1.a', 'SQLite'), explored('aa', '1.a.a', 'WAL'))
+
+test('a bare pick is its label, and there is no answer without a pick', () => {
+  expect(composeAnswer(treeWith(), draft(['1.b']), [])).toEqual({ text: 'Postgres', picks: ['1.b'] })
+  expect(composeAnswer(treeWith(), draft([], { note: 'Hm' }), [])).toBeUndefined()
+  expect(composeAnswer(treeWith(), draft(['1.h']), [])).toBeUndefined()
+})
+
+test('the note and the deeper choices follow the label', () => {
+  const answer = composeAnswer(deep, draft(['1.a.a', '1.a'], { note: ' Soon ', withFindings: false }), [])
+  expect(answer).toEqual({ text: 'SQLite\n\nSoon\n\nThen, on "Which journal mode?": WAL', picks: ['1.a', '1.a.a'] })
+})
+
+test('findings go with it, without stale reports and unverified citations', () => {
+  const text = composeAnswer(deep, draft(['1.a', '1.a.a']), ['1.a.a'])?.text
+  expect(text).toContain('found (nothing was changed): Outcome of SQLite.')
+  expect(text).toContain('- Checked: src/db.ts:2 one place names the driver\n')
+  expect(text).not.toMatch(/Outcome of WAL|there is a pool/)
+})
+
+test('a long list is cut, and says so', () => {
+  const tree = treeWith(explored('a', '1.a', 'SQLite', { risks: [...'1234567'] }))
+  expect(composeAnswer(tree, draft(['1.a']), [])?.text).toContain('- Risks: 1; 2; 3; 4; 5; and 2 more')
+})
+
+test.each(['/clear', '!rm x', '#remember', '&later'])('the own answer %s is no command', label => {
+  const tree = treeWith({ type: 'added', key: '1', label })
+  expect(composeAnswer(tree, draft(['1.c']), [])?.text).toBe(`My answer: ${label}`)
+})
+
+test('several questions each need a pick, and are answered in the order of their options', () => {
+  const tree = opened({ questions: [ask('Which?', ['X', 'Y']), ask('Extras?', ['Auth', 'Logs'], true)] })
+  expect(composeAnswer(tree, draft(['1.a']), [])).toBeUndefined()
+  expect(composeAnswer(tree, draft(['2.b', '2.a', '1.b'], { note: 'Thanks' }), [])?.byQuestion).toEqual([
+    { question: 'Which?', answer: 'Y', notes: 'Thanks' },
+    { question: 'Extras?', answer: 'Auth, Logs', notes: '' },
+  ])
+})
