@@ -8,7 +8,7 @@ export type ForkFlags = {
   maxTurns?: number
 }
 
-function number(text: string): number {
+export function number(text: string): number {
   if (/^\d*\.?\d+$/.test(text)) return Number(text)
   throw new InvalidArgumentError('It must be a number.')
 }

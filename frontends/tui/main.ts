@@ -4,7 +4,7 @@ import { UserError } from '../../core/errors.ts'
 import { Ended } from '../../core/fork/ending.ts'
 import { printable } from '../../guard/printable.ts'
 import project from '../../package.json' with { type: 'json' }
-import { withForkFlags } from './flags.ts'
+import { number, withForkFlags } from './flags.ts'
 
 // Each command is imported when it runs, so that none pays for loading the others.
 
@@ -30,6 +30,26 @@ headless(
 )
   .option('--again', 'explore it again even if it has a current report')
   .action(async (option, answer, flags) => (await import('./commands/explore.ts')).explore(option, answer, flags))
+
+command('list', "List this directory's past decisions")
+  .option('--all', "every directory's")
+  .option('--json', 'print JSON')
+  .action(async flags => (await import('./commands/list.ts')).list(flags))
+
+command('show [id]', 'Print a past decision, by the start of its id (default: the latest here)').action(async id =>
+  (await import('./commands/show.ts')).show(id),
+)
+
+command('export [id]', 'Write a past decision as a Markdown decision record (default: the latest here)')
+  .option('--json', 'write JSON')
+  .option('-o, --output <file>', 'write to a new file instead of standard output')
+  .option('--force', 'replace that file if it exists')
+  .action(async (id, flags) => (await import('./commands/export.ts')).exportTree(id, flags))
+
+command('clean', 'Remove old trees, and the fork transcripts that dtree made for them')
+  .option('--older-than <days>', 'since a tree last changed', number, 30)
+  .option('--dry-run', 'only say what would be removed')
+  .action(async flags => (await import('./commands/clean.ts')).clean(flags))
 
 command('install', 'Register the plugin with Claude Code, or upgrade it').action(async () =>
   (await import('./commands/install.ts')).install(),
