@@ -1,5 +1,6 @@
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
+import { benchFirstFrame } from './first-frame.ts'
 import { benchGuard } from './guard.ts'
 import type { Section } from './measure.ts'
 
@@ -7,6 +8,7 @@ import type { Section } from './measure.ts'
 
 const sections: Record<string, Section> = {
   guard: benchGuard,
+  'first-frame': benchFirstFrame,
 }
 
 const { values: options, positionals } = parseArgs({

@@ -23,7 +23,7 @@ export async function copyToClipboard(text: string): Promise<Copied> {
   ) {
     return {
       isCopied: true,
-      caveat: "It is in tmux's buffer (prefix, then ]), and maybe not on the system's clipboard.",
+      caveat: "The text is in tmux's buffer (prefix, ]); the system's clipboard may lack it.",
     }
   }
   process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`)

@@ -1,6 +1,7 @@
 import { printable } from '../../../guard/printable.ts'
 import type { Input } from './input.ts'
-import { graphemes, type Line, take, widthOf } from './line.ts'
+import { graphemes, type Line, take } from './line.ts'
+import widthOf from './width.ts'
 
 /** A line of text, split at the cursor. */
 export type Field = { before: string; after: string }

@@ -1,7 +1,8 @@
 import { oneLine, span } from '../../../core/view/blocks.ts'
 import { buttonLine, type Focus, layOut } from './layout.ts'
-import { blank, fit, type Line, lineWidth, type Piece, widthOf, wrap } from './line.ts'
+import { blank, fit, type Line, lineWidth, type Piece, wrap } from './line.ts'
 import type { Header, Page } from './page.ts'
+import widthOf from './width.ts'
 
 export type Size = { columns: number; rows: number }
 
@@ -71,8 +72,8 @@ function scrollBar(row: number, top: number, height: number, total: number): Pie
 }
 
 function rule({ footer }: Page, below: number, columns: number): Line {
-  const left = footer.length > 0 ? [span('─ ', 'dim'), ...footer, blank(1)] : []
-  const more = below > 0 ? [span(` ↓ ${below} more `, 'accent'), span('─', 'dim')] : []
-  const right = lineWidth([...left, ...more]) <= columns ? more : []
+  const left = footer.length > 0 ? [...footer, blank(1)] : []
+  const more = [` ↓ ${below} more`, ' ↓'].find(text => lineWidth(left) + text.length <= columns)
+  const right = below > 0 && more ? [span(more, 'accent')] : []
   return [...left, span('─'.repeat(Math.max(0, columns - lineWidth([...left, ...right]))), 'dim'), ...right]
 }

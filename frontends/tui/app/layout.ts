@@ -1,7 +1,8 @@
 import type { Block, Span } from '../../../core/view/blocks.ts'
 import { type Field, fieldLine } from './field.ts'
-import { blank, fit, type Line, lineWidth, type Piece, widthOf, wrap } from './line.ts'
+import { blank, fit, type Line, lineWidth, type Piece, wrap } from './line.ts'
 import type { InputBlock, PageBlock, PageButton } from './page.ts'
+import widthOf from './width.ts'
 
 /** The control that has the focus, and its text while it is being typed in. */
 export type Focus = { id?: string; field?: Field }

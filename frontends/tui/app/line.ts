@@ -1,19 +1,17 @@
-import stringWidth from 'string-width'
 import type { Span } from '../../../core/view/blocks.ts'
+import widthOf from './width.ts'
 
 /** A span that knows the control and the box that it is part of, so that both can be found on screen. */
 export type Piece = Span & { control?: string; box?: string; isFocused?: boolean; hasCursor?: boolean }
 export type Line = Piece[]
 
 const segmenter = new Intl.Segmenter()
-/** Latin, punctuation, arrows and box drawing: a cell each, and far cheaper to count than to measure. */
-const narrow = /^[ -~\u00ae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u21ff\u2500-\u259f]*$/
-const cjk = String.raw`\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef`
+const cjk = '\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef'
+const closing = '、。，．：；！？）」』'
 /** What stays on one line. Chinese and Japanese break after any character, but not before closing punctuation. */
-const words = new RegExp(String.raw`\n| +|[${cjk}]\p{M}*[、。，．：；！？）」』]*|[^\n ${cjk}]+`, 'gu')
+const words = new RegExp(String.raw`\n| +|[${cjk}]\p{M}*[${closing}]*|[^\n ${cjk}]+`, 'gu')
 
 export const graphemes = (text: string): string[] => Array.from(segmenter.segment(text), ({ segment }) => segment)
-export const widthOf = (text: string): number => (narrow.test(text) ? text.length : stringWidth(text))
 export const lineWidth = (line: Line): number => line.reduce((sum, { text }) => sum + widthOf(text), 0)
 export const blank = (width: number): Piece => ({ text: ' '.repeat(Math.max(0, width)), tone: 'plain' })
 

@@ -16,12 +16,12 @@ const help = {
     'a to h': 'Pick an option. Nothing is sent or spent.',
     'o, i': 'Type your own answer; analyse the picked option',
     'x, z, s': 'Explore the picked option in a read-only fork; explore all; stop',
-    'v, m, l': "Compare the reports; map the tree; see a fork's calls and verdicts",
+    'v, m, l': "Compare the reports; map the tree; see the guard's verdicts",
     'u, t, w': "Back; to the top; this conversation's other questions",
     '1 to 9': 'Go to one of several questions asked at once',
   },
   Answering: {
-    y: 'Confirm: the plugin sends it to Claude. Without the plugin it is copied.',
+    y: 'Confirm: the plugin sends it to Claude; without one it is copied',
     'n, j, p': 'Add a note; leave the findings out; copy without sending',
     k: 'Continue a branch as a live session',
   },
@@ -30,7 +30,7 @@ const help = {
     '↑ ↓': 'Scroll, as do PgUp, PgDn, Home, End and the wheel',
     Mouse: 'Click any button. To select text, hold Shift (Option on a Mac).',
     Esc: 'Leave a field, a list or this help; otherwise go back',
-    '/, q': 'Choose another conversation; quit. Both end the forks started here.',
+    '/, q': 'Another conversation; quit. Both end the forks started here.',
   },
 }
 
@@ -39,7 +39,7 @@ export const helpPage: Page = {
   toolbar: [dismiss],
   blocks: Object.entries(help).flatMap(([title, keys]): Block[] => [
     text(title, 'strong'),
-    ...Object.entries(keys).map(([key, what]) => led(span(key.padEnd(11), 'accent'), span(what))),
+    ...Object.entries(keys).map(([key, what]) => led(span(key.padEnd(12), 'accent'), span(what))),
   ]),
   footer: [span('The bottom line offers only what can be done now', 'dim')],
 }

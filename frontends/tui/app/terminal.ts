@@ -49,7 +49,6 @@ export function takeTerminal({ onInput, onStale, onSignal }: TerminalEvents): Te
     enter()
     // Node reads the size only on this signal, which a job in the background does not get.
     process.kill(process.pid, 'SIGWINCH')
-    repaint()
   }
 
   const shortcuts = new Map([
@@ -62,7 +61,8 @@ export function takeTerminal({ onInput, onStale, onSignal }: TerminalEvents): Te
   const listeners: [NodeJS.EventEmitter, string, Parameters<NodeJS.EventEmitter['on']>[1]][] = [
     [stdin, 'data', read],
     [stdin, 'end', hangUp],
-    [stdout, 'resize', repaint],
+    // Not stdout's resize event, which stays silent when the size has changed and changed back.
+    [process, 'SIGWINCH', repaint],
     [process, 'SIGTSTP', suspend],
     [process, 'SIGINT', onSignal],
     [process, 'SIGTERM', onSignal],
