@@ -6,7 +6,7 @@ import { usageError } from './arguments.ts'
 import type { Request } from './commands.ts'
 import { parseObject, readAll, readLines } from './input.ts'
 import { skipWasmOptimiser } from './one-shot.ts'
-import { print, printError, printJson, printNotices } from './output.ts'
+import { print, printError, printJson, printNotices, terminalWidth } from './output.ts'
 import { showVerdict } from './show-verdict.ts'
 
 export async function run({ operands, json, jsonl, cwd, policy }: Request): Promise<number> {
@@ -21,7 +21,7 @@ export async function run({ operands, json, jsonl, cwd, policy }: Request): Prom
   }
   const verdict = await checkOne(guard, operands[0] as string)
   if (json) await printJson([verdict])
-  else if (!guard.policyError) await print(await showVerdict(verdict, process.stdout.columns))
+  else if (!guard.policyError) await print(await showVerdict(verdict, terminalWidth()))
   if (guard.policyError) return 2
   return verdict.allowed ? 0 : 1
 }

@@ -18,13 +18,11 @@ export type Request = { operands: string[] } & {
 }
 
 export type Command = {
-  name: string
+  name: 'check' | 'list' | 'init' | 'test' | 'trust' | 'untrust' | 'log' | 'replay' | 'hook'
   operands?: string
   about: string
   details: string
   options: OptionName[]
-  /** `run` resolves to the exit code. Each command is loaded only when it runs, to keep `check` quick. */
-  load: () => Promise<{ run: (request: Request) => Promise<number> }>
 }
 
 export const commands: Command[] = [
@@ -34,7 +32,6 @@ export const commands: Command[] = [
     about: 'Say whether a shell command only reads. Nothing is run.',
     details: 'Give - to read the command from stdin. Exit 0 if allowed, 1 if refused, 2 on a usage or policy error.',
     options: ['json', 'jsonl', 'cwd', 'policy'],
-    load: () => import('./check.ts'),
   },
   {
     name: 'list',
@@ -42,59 +39,47 @@ export const commands: Command[] = [
     about: 'Show what is allowed, and from which layer.',
     details: 'With a program, show its flags and operands. Exit 1 if it is not allowed.',
     options: ['cwd', 'policy'],
-    load: () => import('./list.ts'),
   },
   {
     name: 'init',
     about: 'Write a starting policy for this project.',
     details: 'It writes .dtree/policy.toml and a JSON Schema for editors, and never replaces a policy.',
     options: ['user', 'cwd'],
-    load: () => import('./init.ts'),
   },
   {
     name: 'test',
     about: 'Judge the examples of every layer.',
     details: 'A project file is tested as if trusted, since nothing is run. Exit 1 if an example fails.',
     options: ['cwd', 'policy'],
-    load: () => import('./test.ts'),
   },
   {
     name: 'trust',
     about: "Show what the project's policy widens, then allow it.",
     details: 'The pin holds until the file changes. On a terminal it asks first, and exits 1 on a no.',
     options: ['yes', 'cwd'],
-    load: () => import('./trust.ts'),
   },
   {
     name: 'untrust',
     about: "Take back trust in the project's policy.",
     details: 'Its denials still apply.',
     options: ['cwd'],
-    load: () => import('./untrust.ts'),
   },
   {
     name: 'log',
     about: "Show forks' latest verdicts and most frequent refusals.",
     details: 'With --json, print every entry that is kept, one a line, or the last N.',
     options: ['limit', 'json'],
-    load: () => import('./log.ts'),
   },
   {
     name: 'replay',
     about: 'Show which logged verdicts a policy would flip.',
     details: 'Each call is judged again in its own directory, under the layers there now and FILE. Nothing is run.',
     options: ['policy'],
-    load: () => import('./replay.ts'),
   },
   {
     name: 'hook',
     about: "Answer Claude Code's PreToolUse hook, for a read-only agent.",
     details: 'Register it as "dtree-guard hook || exit 2". It reads the call from stdin and denies on any error.',
     options: ['policy', 'log'],
-    load: () => import('./hook.ts'),
   },
 ]
-
-export function findCommand(name: string): Command | undefined {
-  return commands.find(command => command.name === name)
-}

@@ -1,3 +1,4 @@
+import { fstatSync, writeSync } from 'node:fs'
 import { printable } from '../printable.ts'
 
 const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
@@ -10,14 +11,26 @@ export function paint(style: keyof typeof codes, text: string): Piece {
   return { style, text }
 }
 
-function wantsColour(stream: NodeJS.WriteStream): boolean {
+const descriptors = { stdout: 1, stderr: 2 }
+type Stream = keyof typeof descriptors
+
+/** Touching process.stdout loads Node's network code, which a cold check into a pipe can do without. */
+function terminal(stream: Stream): NodeJS.WriteStream | undefined {
+  return fstatSync(descriptors[stream]).isCharacterDevice() && process[stream].isTTY ? process[stream] : undefined
+}
+
+export function terminalWidth(): number {
+  return terminal('stdout')?.columns || 120
+}
+
+function wantsColour(stream: Stream): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env
   if (NO_COLOR) return false
-  return FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb'
+  return FORCE_COLOR ? FORCE_COLOR !== '0' : terminal(stream) !== undefined && TERM !== 'dumb'
 }
 
 /** A newline inside a line is drawn as a sign, so that outside text cannot pass for a line of ours. */
-function draw(lines: Line[], stream: NodeJS.WriteStream): string {
+function draw(lines: Line[], stream: Stream): string {
   const colour = wantsColour(stream)
   const drawPiece = (piece: Piece): string => {
     const text = printable(typeof piece === 'string' ? piece : piece.text).replaceAll('\n', '↵')
@@ -27,42 +40,46 @@ function draw(lines: Line[], stream: NodeJS.WriteStream): string {
 }
 
 /** Resolves once the text is written, or to false if the reader has gone, as `head` does. */
-function write(stream: NodeJS.WriteStream, text: string): Promise<boolean> {
-  // The callback below is told of the error too.
-  if (stream.listenerCount('error') === 0) stream.on('error', () => {})
-  return new Promise((resolve, reject) => {
-    stream.write(text, (error?: NodeJS.ErrnoException | null) => {
-      if (error && error.code !== 'EPIPE' && stream === process.stdout) reject(error)
-      else resolve(!error)
-    })
-  })
+async function write(stream: Stream, text: string): Promise<boolean> {
+  for (let rest = Buffer.from(text); rest.length > 0; ) {
+    try {
+      rest = rest.subarray(writeSync(descriptors[stream], rest))
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException
+      // A pipe that someone made non-blocking is full.
+      if (code === 'EAGAIN') await new Promise(resolve => setTimeout(resolve, 1))
+      else if (code === 'EPIPE' || code === 'ECONNRESET' || stream === 'stderr') return false
+      else throw error
+    }
+  }
+  return true
 }
 
 export function print(lines: Line[]): Promise<boolean> {
-  return write(process.stdout, draw(lines, process.stdout))
+  return write('stdout', draw(lines, 'stdout'))
 }
 
 /** One value a line. JSON.stringify leaves C1 and bidi controls raw, so they are escaped here. */
 export function printJson(values: unknown[]): Promise<boolean> {
   const escaped = (char: string): string =>
     printable(char) === char ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return write(process.stdout, values.map(value => `${JSON.stringify(value).replace(/[^ -~]/gu, escaped)}\n`).join(''))
+  return write('stdout', values.map(value => `${JSON.stringify(value).replace(/[^ -~]/gu, escaped)}\n`).join(''))
 }
 
 export function printNotices(notices: string[]): void {
   if (notices.length === 0) return
   void write(
-    process.stderr,
+    'stderr',
     draw(
       notices.map(notice => [paint('yellow', 'note: '), notice]),
-      process.stderr,
+      'stderr',
     ),
   )
 }
 
 export function printError(message: string): void {
   const [first = '', ...rest] = message.split('\n')
-  void write(process.stderr, draw([[paint('red', 'dtree-guard: '), first], ...rest], process.stderr))
+  void write('stderr', draw([[paint('red', 'dtree-guard: '), first], ...rest], 'stderr'))
 }
 
 /** Indented rows, with each column but the last padded to one width. */

@@ -1,6 +1,6 @@
 import type { Entry } from '../policy/entries.ts'
 import type { TableRules } from '../policy/schema.ts'
-import type { Line } from './output.ts'
+import { type Line, terminalWidth } from './output.ts'
 
 /** Strings keep their quotes unless they are plain words, so that no rule can hide in another's text. */
 function spell(value: unknown): string {
@@ -14,7 +14,7 @@ function spell(value: unknown): string {
 
 /** Items after a label, folded to the terminal's width. */
 export function labelled(label: string, items: string[]): string[] {
-  const room = (process.stdout.columns || 120) - 15
+  const room = terminalWidth() - 15
   const rows: string[] = []
   for (const item of items) {
     const last = rows.at(-1)

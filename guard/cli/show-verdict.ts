@@ -8,7 +8,7 @@ function field(label: string, text?: string): Line[] {
   return text === undefined ? [] : [[paint('dim', `  ${label}: `), text]]
 }
 
-export async function showVerdict(verdict: Verdict, terminalWidth?: number): Promise<Line[]> {
+export async function showVerdict(verdict: Verdict, terminalWidth: number): Promise<Line[]> {
   if (verdict.allowed) {
     const caveats = verdict.caveats?.flatMap(caveat => field('caveat', caveat)) ?? []
     return [[paint('green', 'allowed')], ...field('runs', verdict.run), ...caveats]
@@ -16,7 +16,7 @@ export async function showVerdict(verdict: Verdict, terminalWidth?: number): Pro
   const { command, span, code, reason, rule, hint } = verdict
   return [
     [paint('red', 'refused'), paint('dim', ` (${code})`), `: ${reason}`],
-    ...(span ? await pointAt(command, span, terminalWidth || 120) : []),
+    ...(span ? await pointAt(command, span, terminalWidth) : []),
     ...field('rule', rule),
     ...field('hint', hint),
   ]
