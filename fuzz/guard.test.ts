@@ -1,0 +1,74 @@
+import { describe, expect, test } from 'vitest'
+import { arity } from './properties/arity.ts'
+import { replyBytes, transcriptBytes } from './properties/core-bytes.ts'
+import { noEffect } from './properties/no-effect.ts'
+import { policyBytes } from './properties/policy-bytes.ts'
+import { denialNeverAllows, orderDoesNotMatter, untrustedNeverWidens } from './properties/policy-laws.ts'
+import { rendering } from './properties/rendering.ts'
+import { sameWords } from './properties/same-words.ts'
+import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
+import { total } from './properties/total.ts'
+import { hasSandbox } from './sandbox/available.ts'
+import { subjectOf } from './subject.ts'
+
+// Each test also checks what its cases reached, since a property holds trivially over commands that are all refused.
+
+const guard = subjectOf()
+const seed = 1
+
+test('any string gets a verdict', async () => {
+  const tally = await total(guard, { seed, count: 5000 })
+  expect(tally.of('allowed')).toBeGreaterThan(500)
+  expect(tally.size).toBeGreaterThan(20)
+})
+
+test.each([
+  ['a denial never allows', denialNeverAllows, 'allowed, then refused'],
+  ['the order of rules does not matter', orderDoesNotMatter, 'allowed'],
+  ['an untrusted policy never widens', untrustedNeverWidens, 'files that would widen if trusted'],
+  ['a line is allowed only if each part is', eachPartAllowed, 'allowed'],
+  ['quoting does not change the verdict', quotingDoesNotMatter, 'allowed'],
+  ['any bytes give a policy or a located error', policyBytes, 'policies'],
+])('%s', async (_, property, reached) => {
+  expect((await property(guard, { seed, count: 200 })).of(reached)).toBeGreaterThan(5)
+})
+
+test('any bytes give a question or none', async () => {
+  expect((await transcriptBytes({ seed, count: 1000 })).of('questions')).toBeGreaterThan(50)
+})
+
+test('any bytes give a reply or a located problem', async () => {
+  expect((await replyBytes({ seed, count: 1000 })).of('values')).toBeGreaterThan(50)
+})
+
+describe.skipIf(!hasSandbox())('against real programs', { timeout: 900_000 }, () => {
+  /** Linux has none of these, so no execution checks their tables. */
+  const onlyOnMacOs = ['gzcat', 'md5', 'sw_vers', 'vm_stat']
+
+  test('bash and zsh find the words that the guard read', async () => {
+    expect((await sameWords(guard, { seed, count: 500 })).of('distinct')).toBeGreaterThan(450)
+  })
+
+  test('any words survive rendering', async () => {
+    await rendering(guard, { seed, count: 200 })
+  })
+
+  test('an allowed command has no effect', async () => {
+    const tally = await noEffect(guard, { seed, count: 500 })
+    expect(tally.of('exit status 0')).toBeGreaterThan(225)
+    const missing = (tally.notes.get('not installed') ?? []).filter(program => !onlyOnMacOs.includes(program))
+    if (process.env.CI) expect(missing).toEqual([])
+    else if (missing.length > 0)
+      process.stderr.write(`Not executed, as the sandbox has none: ${missing.join(', ')}
+`)
+  })
+
+  test('each flag takes a value exactly when its table says so', async () => {
+    const tally = await arity(guard, { seed, count: 1 })
+    const unchecked = [...tally.notes].map(([why, which]) => `${which.length} ${why}`).join(', ')
+    process.stderr.write(
+      `Flags: ${tally.of('flags that agree')} agree; ${unchecked}. \`npm run fuzz arity\` names them.\n`,
+    )
+    expect(tally.of('flags that agree')).toBeGreaterThan(5 * tally.of('undecided'))
+  })
+})

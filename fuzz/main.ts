@@ -1,0 +1,53 @@
+import { randomInt } from 'node:crypto'
+import { resolve } from 'node:path'
+import { Argument, Command, InvalidArgumentError } from 'commander'
+import { properties } from './properties.ts'
+import { policyWith, programOf, subjectOf } from './subject.ts'
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.')
+  return Number(text)
+}
+
+const cli = new Command('npm run fuzz --')
+  .addArgument(
+    new Argument('[property...]', 'default: all; with --policy, arity and no-effect').choices(Object.keys(properties)),
+  )
+  .option('--count <n>', 'cases for each property', wholeNumber, 10_000)
+  .option('--seed <n>', 'repeat an earlier run', wholeNumber)
+  .option('--policy <file>', "draw commands from this file's tables only")
+  .option('--program <name...>', "draw commands from these programs' tables only")
+  .parse()
+const {
+  count,
+  seed = randomInt(2 ** 31),
+  ...only
+} = cli.opts<{ count: number; seed?: number; policy?: string; program?: string[] }>()
+
+// npm runs a script in the package's folder, and leaves the user's own in INIT_CWD.
+const file = only.policy && resolve(process.env.INIT_CWD ?? '.', only.policy)
+const names = cli.args.length > 0 ? cli.args : file ? ['arity', 'no-effect'] : Object.keys(properties)
+
+async function loadSubject() {
+  return subjectOf(
+    file ? policyWith(file) : undefined,
+    table => (!file || table.sources.includes(file)) && (only.program?.includes(programOf(table)) ?? true),
+  )
+}
+
+const subject = await loadSubject().catch((error: Error) => cli.error(error.message, { exitCode: 2 }))
+console.log(`seed ${seed}`)
+for (const [name, property] of Object.entries(properties).filter(([name]) => names.includes(name))) {
+  const started = Date.now()
+  try {
+    const tally = await property(subject, { count, seed })
+    console.log(`${name}: holds (${Math.round((Date.now() - started) / 1000)} s)`)
+    for (const [what, times] of [...tally].sort()) {
+      const which = tally.notes.get(what)
+      console.log(`${String(times).padStart(10)} ${what}${which ? `: ${which.join(', ')}` : ''}`)
+    }
+  } catch (error) {
+    console.log(`${name}: FAILS\n${(error as Error).message}`)
+    process.exitCode = 1
+  }
+}

@@ -1,0 +1,26 @@
+import { arity } from './properties/arity.ts'
+import { replyBytes, transcriptBytes } from './properties/core-bytes.ts'
+import { noEffect } from './properties/no-effect.ts'
+import { policyBytes } from './properties/policy-bytes.ts'
+import { denialNeverAllows, orderDoesNotMatter, untrustedNeverWidens } from './properties/policy-laws.ts'
+import { rendering } from './properties/rendering.ts'
+import { sameWords } from './properties/same-words.ts'
+import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
+import { total } from './properties/total.ts'
+import type { Property } from './run.ts'
+
+export const properties: Record<string, Property> = {
+  total,
+  'same-words': sameWords,
+  rendering,
+  'no-effect': noEffect,
+  arity,
+  denials: denialNeverAllows,
+  order: orderDoesNotMatter,
+  untrusted: untrustedNeverWidens,
+  parts: eachPartAllowed,
+  quoting: quotingDoesNotMatter,
+  'policy-bytes': policyBytes,
+  'transcript-bytes': (_, run) => transcriptBytes(run),
+  'reply-bytes': (_, run) => replyBytes(run),
+}

@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict'
+import fc from 'fast-check'
+import type { Matched } from '../../guard/match/command.ts'
+import { matchLine } from '../../guard/match/line.ts'
+import { read } from '../../guard/shell/read.ts'
+import { hardenGit } from '../../guard/shell/render-git.ts'
+import { awkwardLine } from '../generate/texts.ts'
+import { forAll, type Property, Tally } from '../run.ts'
+import { type Call, RecordingShell, shellNames } from '../sandbox/recording-shell.ts'
+import { withWorkTree } from '../sandbox/work-tree.ts'
+import { imaginedMachine, programOf } from '../subject.ts'
+
+function typedWords({ command }: Matched): string[] {
+  return command.words.map(word => word.text)
+}
+
+function runWords(matched: Matched): string[] {
+  const { builtin, grammar, insert = [], unset = [] } = matched.table
+  const words = typedWords(matched).toSpliced(matched.argumentsFrom, 0, ...insert)
+  if (grammar === 'cd') return ['builtin', 'cd', '-P', words.at(-1)?.replace(/^(?!\/)/, './') ?? '']
+  if (builtin) return ['builtin', ...words]
+  return ['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...(words[0] === 'git' ? hardenGit(words) : words)]
+}
+
+/** The calls that the guard's reading predicts, if every program ends with `status`. */
+function predict(line: Matched[], status: number, wordsOf: (matched: Matched) => string[]): Call[] {
+  let runs = true
+  return line.flatMap((matched, at) => {
+    const before = line[at - 1]?.command.operator ?? ';'
+    if (before !== '|') runs = before === ';' || (before === '&&') === (status === 0)
+    return runs ? [{ words: wordsOf(matched), piped: before === '|' }] : []
+  })
+}
+
+/** For an accepted text, bash and zsh hand programs the words that the guard read, as typed and as `run`. */
+export const sameWords: Property = (subject, run) =>
+  withWorkTree(async workTree => {
+    const tally = new Tally()
+    const seen = new Set<string>()
+    const programs = [...new Set(subject.tables.map(programOf)), '/usr/bin/env', 'builtin']
+    const shells = shellNames.map(name => new RecordingShell(name, workTree, programs))
+    try {
+      await forAll(awkwardLine(subject), run, async text => {
+        const verdict = subject.judge(text, subject.policy, imaginedMachine)
+        fc.pre(verdict.allowed)
+        const line = matchLine(read(text, imaginedMachine.home), subject.policy, imaginedMachine)
+        // Between them, all succeeding and all failing reach every command.
+        const statuses = line.some(({ command }) => command.operator.length === 2) ? [0, 1] : [0]
+        for (const shell of shells) {
+          for (const status of statuses) {
+            const typed = await shell.calls(text, status, false)
+            assert.deepEqual(typed, predict(line, status, typedWords), differs(shell, text, typed))
+            // `run` must also hold under a user's own shell options. Its `unset`s only prepare for a cd.
+            const rendered: Call[] = (await shell.calls(verdict.run, status, true)).filter(
+              call => call.words[1] !== 'unset',
+            )
+            const predicted = predict(line, status, runWords).filter(call => call.words[1] !== 'unset')
+            assert.deepEqual(rendered, predicted, differs(shell, verdict.run, rendered))
+          }
+        }
+        tally.add('accepted texts')
+        if (!seen.has(text)) tally.add('distinct')
+        seen.add(text)
+      })
+    } finally {
+      for (const shell of shells) await shell.sandbox.reset()
+    }
+    return tally
+  })
+
+function differs({ name }: RecordingShell, text: string, calls: Call[]): string {
+  return `${name} finds other words than the guard in ${JSON.stringify(text)}: ${JSON.stringify(calls)}`
+}
