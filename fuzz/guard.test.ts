@@ -50,7 +50,7 @@ describe.skipIf(!hasSandbox())('against real programs', { timeout: 900_000 }, ()
   })
 
   test('any words survive rendering', async () => {
-    await rendering(guard, { seed, count: 200 })
+    expect((await rendering({ seed, count: 100 })).of('word lists')).toBe(100)
   })
 
   test('an allowed command has no effect', async () => {

@@ -10,6 +10,7 @@ import { replyBytes, transcriptBytes } from './properties/core-bytes.ts'
 import { noEffect } from './properties/no-effect.ts'
 import { policyBytes } from './properties/policy-bytes.ts'
 import { denialNeverAllows, orderDoesNotMatter, untrustedNeverWidens } from './properties/policy-laws.ts'
+import { rendering } from './properties/rendering.ts'
 import { sameWords } from './properties/same-words.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
 import { total } from './properties/total.ts'
@@ -100,6 +101,13 @@ describe.skipIf(!hasSandbox())('real programs show', { timeout: 900_000 }, () =>
   test('a dropped quote in the renderer', async () => {
     const spoiled = withRun(line => line.replace(/'([^'\\]*\*[^'\\]*)'$/, '$1'))
     await expect(sameWords(spoiled, run)).rejects.toThrow(/finds other words|the shell said/)
+  })
+
+  test('quoting that ignores a quote inside the word', async () => {
+    const found = rendering(run, line =>
+      line.flatMap(({ command }) => command.words.map(({ text }) => `'${text}'`)).join(' '),
+    )
+    await expect(found).rejects.toThrow('deep-equal')
   })
 
   test('sort -o, with the seed and the shrunk command', async () => {

@@ -12,7 +12,7 @@ import type { Property } from './run.ts'
 export const properties: Record<string, Property> = {
   total,
   'same-words': sameWords,
-  rendering,
+  rendering: (_, run) => rendering(run),
   'no-effect': noEffect,
   arity,
   denials: denialNeverAllows,

@@ -4,7 +4,7 @@ import { emptyTable } from '../../guard/policy/merge.ts'
 import { render } from '../../guard/shell/render.ts'
 import type { Word } from '../../guard/shell/word.ts'
 import { awkwardText } from '../generate/shell.ts'
-import { defaultHangLimit, forAll, type Property, Tally } from '../run.ts'
+import { defaultHangLimit, forAll, type Run, Tally } from '../run.ts'
 import { shells } from '../sandbox/recording-shell.ts'
 import { Sandbox } from '../sandbox/sandbox.ts'
 import { withWorkTree } from '../sandbox/work-tree.ts'
@@ -14,7 +14,7 @@ const anyWord = fc.oneof(awkwardText, fc.string({ unit: 'binary' })).map(text =>
 const word = (text: string): Word => ({ text, span: [0, 0] })
 
 /** Any list of words, even one that the reader would refuse, reaches a real program through `run` unchanged. */
-export const rendering: Property = (_subject, run) =>
+export const rendering = (run: Run, renderLine = render): Promise<Tally> =>
   withWorkTree(async workTree => {
     const tally = new Tally()
     const sandboxes = Object.values(shells).map(({ start, oddOptions }) => {
@@ -25,7 +25,7 @@ export const rendering: Property = (_subject, run) =>
       await forAll(fc.array(anyWord, { minLength: 1 }), run, async texts => {
         const words: [Word, ...Word[]] = [word('printf'), word('<%s>\\0'), ...texts.map(word)]
         const command = { words, redirections: [], operator: ';' as const }
-        const line = render([{ command, table: emptyTable('printf'), argumentsFrom: 1 }])
+        const line = renderLine([{ command, table: emptyTable('printf'), argumentsFrom: 1 }])
         for (const sandbox of sandboxes) {
           const printed = await sandbox.ask([line], /end\0\0$/, defaultHangLimit)
           assert.deepEqual(
