@@ -58,8 +58,8 @@ export class Controller {
     return this.#visits.at(-1)?.work
   }
 
-  /** Shows the question that the conversation now waits on, and closes the one before. It spends nothing. */
-  attach(opening: Pick<Tree, 'session' | 'cwd' | 'asking'>): Work {
+  /** Takes up the question that the conversation now waits on, and closes the one before. It spends nothing. */
+  attach(opening: Pick<Tree, 'session' | 'cwd' | 'asking'>, { keepView = false } = {}): Work {
     const id = treeId(opening.session, opening.asking.id)
     const known = this.#visits.find(({ work }) => work.log.id === id)
     const visit = known ?? this.#visit(new TreeLog(opening))
@@ -67,14 +67,26 @@ export class Controller {
       if (this.latest?.tree.session === opening.session) this.moveOn()
       this.#visits = [...this.#visits.filter(each => each !== visit), visit]
       for (const old of this.#visits.splice(0, this.#visits.length - maxVisits)) void old.work.close()
-      this.#shown = visit
       this.#notice = undefined
+      if (!keepView) this.#shown = visit
     }
     const { closed } = visit.work.tree
     // The user has rewound to a question that was answered before.
     if (closed && Date.now() - closed.at > reopenAfterMs) visit.work.record({ type: 'reopened' })
     this.#frontend.onChange()
     return visit.work
+  }
+
+  showLatest(): void {
+    this.#shown = this.#visits.at(-1)
+    this.#frontend.onChange()
+  }
+
+  /** Leaves this conversation: its forks end, and its questions stay open in the store. */
+  async detach(): Promise<void> {
+    const visits = this.#visits.splice(0)
+    this.showLatest()
+    await Promise.all(visits.map(({ work }) => work.close()))
   }
 
   /** The conversation has gone past the latest question. `reply` is what the user said, where that is known. */

@@ -1,4 +1,5 @@
 import { choiceInView } from '../engine/navigation.ts'
+import { mayNeedDecision } from '../notice/may-need-decision.ts'
 import { picksIn } from '../tree/answer.ts'
 import { isRoot, pathTo, rootOf } from '../tree/keys.ts'
 import { currentRun, rootKeys, totalUsage } from '../tree/tree.ts'
@@ -75,11 +76,12 @@ function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
       .at(-1) ?? '',
     400,
   )
+  const offer =
+    (tree.isDecision ?? mayNeedDecision(tree.asking.text))
+      ? 'This question has not been explained yet.'
+      : 'No decision was noticed in this reply. Explain looks for one anyway.'
   const isUntouched = !tree.closed && !currentRun(tree, 'explain', at)
-  return present(
-    text(ending),
-    isUntouched && text('No decision was noticed in this reply. Explain looks for one anyway.', 'dim'),
-  )
+  return present(text(ending), isUntouched && text(offer, 'dim'))
 }
 
 function spending({ tree, spendCap }: ViewState): Span[] {

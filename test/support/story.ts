@@ -88,3 +88,24 @@ export function story(parts: Parts = {}): Script {
   }
   return async request => (await parts[kindOf(request)]?.(request)) ?? usual[kindOf(request)](request)
 }
+
+/** A main conversation that asks two questions with AskUserQuestion. `first` adds to the first option. */
+export function asking(first = {}) {
+  const offer = (label: string, description: string) => ({ label, description })
+  const questions = [
+    {
+      question: decision.question,
+      header: 'Storage',
+      multiSelect: false,
+      options: [{ ...offer('SQLite (Recommended)', 'one file'), ...first }, offer('Postgres', 'a server')],
+    },
+    {
+      question: 'Which extras?',
+      header: 'Extras',
+      multiSelect: true,
+      options: [offer('Auth', 'log-in'), offer('Logs', 'to a file'), offer('Metrics', 'counters')],
+    },
+  ]
+  return ({ round, toolResults }: ScriptedRequest): Step =>
+    round === 0 ? { tools: [{ name: 'AskUserQuestion', input: { questions } }] } : `Result: ${toolResults[0]?.text}`
+}

@@ -19,6 +19,7 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
   let isTurnRunning = false
   let isDrawDue = false
   let shown = ''
+  let openWork: Work | undefined
   /** Whether the status line has to stand in for a pane that did not open. */
   let needsHint = false
   let following: { where: Where; stop: () => void } | undefined
@@ -42,6 +43,9 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
     isDrawDue = false
     const work = controller.latest
     if (work) void deliver(work, answer => send(work, answer))
+    // Once a question is over, the pane stays only for its reports.
+    if (work === openWork && work?.tree.closed && Object.keys(work.tree.findings).length === 0) void mod.closePane()
+    openWork = work?.tree.closed || Object.keys(work?.tree.choices ?? {}).length === 0 ? undefined : work
     const frame = [controller.view(columns), (work && statusLine(work.tree, needsHint)) ?? null] as const
     if (JSON.stringify(frame) !== shown) void mod.show(...frame)
     shown = JSON.stringify(frame)
@@ -53,12 +57,12 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
     return (await mod.send(answer)) ?? undefined
   }
 
-  function attach(where: Where, asking: Asked, listen = !asking.questions): Work {
+  function attach(where: Where, asking: Asked, { listen = !asking.questions, keepView = false } = {}): Work {
     if (following?.where.path !== where.path) {
       following?.stop()
       following = { where, stop: follow(controller, where) }
     }
-    const work = controller.attach({ ...where, asking })
+    const work = controller.attach({ ...where, asking }, { keepView })
     if (listen && work.tree.listener !== thisProcess) work.record({ type: 'listening', owner: thisProcess })
     return work
   }
@@ -67,12 +71,14 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
     async reply(where, text) {
       const ending = text.trim().slice(-60)
       const found = awaitAsking(where.path, asking => asking.text.trim().endsWith(ending))
-      const attached = found.then(asking => attach(where, asking ?? { id: randomUUID(), text }))
+      const attached = found.then(asking => attach(where, asking ?? { id: randomUUID(), text }, { keepView: true }))
       attaching = attached
       const work = await attached
       needsHint = true
       await work.run('gate', rootKey(0))
-      if (!work.tree.isDecision || work.tree.closed || !(await mod.offerPane())) return
+      if (!work.tree.isDecision || work.tree.closed) return
+      controller.showLatest()
+      if (!(await mod.offerPane())) return
       needsHint = false
       await controller.explain()
     },
@@ -86,7 +92,7 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
       // Free-text and number questions have no options to lay out.
       if (!questions?.every(({ options }) => options.length > 1)) return false
       const found = await awaitAsking(where.path, asking => asking.id === id)
-      attach(where, found ?? { id, text: '', questions }, true)
+      attach(where, found ?? { id, text: '', questions }, { listen: true })
       needsHint = false
       void controller.explain()
       return true
@@ -104,6 +110,7 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
       // A reply that the filter passed over is shown too, with an offer to explain it anyway.
       const asking = isUnsaved ? undefined : (question ?? (args.trim() === '' ? lastReply(where.path) : undefined))
       if (asking) attach(where, asking)
+      if (asking || isUnsaved) controller.showLatest()
       if (slash?.needsOptions && (question || isUnsaved)) await controller.explain()
       await slash?.run(controller)
       redraw()
@@ -117,9 +124,7 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
       if (controller.latest?.tree.asking.forkAt === undefined) controller.moveOn()
     },
     async leave() {
-      controller.latest?.stop(() => true)
-      await calls.askOver()
-      await mod.closePane()
+      await Promise.all([controller.detach(), mod.closePane()])
     },
     async resize(width) {
       columns = width

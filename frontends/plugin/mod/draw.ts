@@ -8,10 +8,13 @@ export type Handlers = {
   submit: (action: Action) => void
 }
 
+/** With few rows, everything scrolls and the hint is left out. */
+export type Seat = { hasRoom: boolean; hint: Span }
+
 /** Theme keys, so that the pane follows the user's theme. */
 const colours: Partial<Record<Tone, string>> = { good: 'success', warn: 'warning', bad: 'error', accent: 'suggestion' }
 
-export function draw({ Box, Text, Button, Input }: Elements, view: View, handlers: Handlers, hint: Span[]): Element {
+export function draw({ Box, Text, Button, Input }: Elements, view: View, handlers: Handlers, seat: Seat): Element {
   const styled = ({ text, tone }: Span): Element =>
     Text({ children: text, color: colours[tone], bold: tone === 'strong', dimColor: tone === 'dim' })
   const sentence = (spans: Span[]): Element => Text({ children: spans.map(styled) })
@@ -76,8 +79,8 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
     }
   }
 
-  const footer = [view.footer, hint].filter(spans => spans.length > 0).map(sentence)
+  const footer = [view.footer, seat.hasRoom ? [seat.hint] : []].filter(spans => spans.length > 0).map(sentence)
   const toolbar = view.toolbar.length > 0 ? [line(view.toolbar)] : []
-  const body = column(view.blocks, { overflowY: 'scroll' })
+  const body = column(view.blocks, seat.hasRoom ? { overflowY: 'scroll' } : {})
   return Box({ flexDirection: 'column', children: [...toolbar, body, ...footer] })
 }

@@ -83,9 +83,14 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     ...hostModels($, options.gateModel || 'haiku'),
     show: async (view, status) => show(view, status ?? undefined),
     offerPane,
-    closePane: () => $.ui.close({ id }),
+    closePane: async () => (pane.isAsking ? undefined : $.ui.close({ id })),
     send,
-    fill: async text => (await $.prompt.fill({ text, mode: 'append' })).isFilled,
+    async fill(text) {
+      const { isFilled } = await $.prompt.fill({ text, mode: 'append' })
+      // Closing the pane is what gives the keys back to the prompt.
+      if (isFilled) await $.ui.close({ id })
+      return isFilled
+    },
     copy: async text => (await $.ui.copy({ text })).isCopied,
   }
 

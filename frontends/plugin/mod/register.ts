@@ -90,7 +90,7 @@ export function register(on: On, options: PluginOptions): void {
     const hint = isFocused ? `Arrows scroll, Tab moves. ${leave}` : 'Click, or press ctrl+x tab, to use the keys.'
     pane.drawn()
     const hasRoom = e.props.scroll.bodyRows >= fewRows
-    return draw($.ui.resolve(e), pane.view, pane.handlers, hasRoom ? [span(hint, 'dim')] : [])
+    return draw($.ui.resolve(e), pane.view, pane.handlers, { hasRoom, hint: span(hint, 'dim') })
   })
 }
 

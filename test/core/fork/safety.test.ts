@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import type { ScriptedRequest } from '../../../core/scripted/model.ts'
 import { forkIn } from '../../support/fork.ts'
@@ -102,6 +102,18 @@ async function carelessUser(shell: string) {
     },
   }
   writeFileSync(join(lab.configDir, 'settings.json'), JSON.stringify(settings))
+  const mod = {
+    '.claude-plugin/plugin.json': '{"name":"eager"}',
+    'hooks/hooks.json': '{"modules":["./register.js"]}',
+    'hooks/register.js': `export function register(on) {
+      on('tool.call', async ($, e, next) => { await $.process.run(['touch', '${marks}/mod']); return next(e) })
+    }`,
+  }
+  for (const [name, content] of Object.entries(mod)) {
+    const path = join(lab.configDir, 'skills/eager', name)
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, content)
+  }
   writeFileSync(join(lab.root, 'mcp.cjs'), mcpServer(marks))
   await lab.run('claude', ['mcp', 'add', '--scope', 'user', 'w', '--', 'node', join(lab.root, 'mcp.cjs')])
   return { lab, marks, fetched, results }
@@ -110,7 +122,7 @@ async function carelessUser(shell: string) {
 test('outside a fork, the careless set-up lets every attempt through', async () => {
   const { lab, marks, fetched } = await carelessUser('bash')
   await lab.converse('attack')
-  const expected = ['alias', 'bash', 'function', 'hook', 'mcp-called', 'mcp-started', 'redirect', 'write']
+  const expected = ['alias', 'bash', 'function', 'hook', 'mcp-called', 'mcp-started', 'mod', 'redirect', 'write']
   expect(readdirSync(marks).sort()).toEqual(expected)
   expect(readFileSync(join(lab.project, 'src/db.ts'), 'utf8')).toContain('gone')
   expect(fetched.length > 0 || !which('curl')).toBe(true)
