@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { z } from 'zod'
 import { openGuard } from '../../guard/open.ts'
+import { requireProof } from '../doctor/gate.ts'
 import type { ForkPoint } from '../fork/command.ts'
 import { Ended } from '../fork/ending.ts'
 import { findHost } from '../fork/host.ts'
@@ -130,6 +131,7 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
   const host = findHost()
   const guard = await openGuard({ cwd: tree.cwd, log: true })
   if (guard.policyError) throw new Ended('policy', guard.policyError)
+  await requireProof(host, job.signal)
   const from = (point: ForkPoint): Promise<T> =>
     runFork({
       ...task,

@@ -70,6 +70,12 @@ export function createSandbox(options: SandboxOptions): Sandbox {
   return { root, home, configDir, project, bin, env, remove }
 }
 
+/** The variables that keep Claude Code on the scripted model, whichever provider it was set up for. */
+export function modelVariables(modelUrl: string): Record<string, string> {
+  const providers = ['BEDROCK', 'VERTEX', 'FOUNDRY'].map(name => [`CLAUDE_CODE_USE_${name}`, '0'])
+  return { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: modelUrl, ...Object.fromEntries(providers) }
+}
+
 /** Without these an interactive Claude Code stops at three dialogs. */
 function firstRunAnswers(project: string): object {
   return {

@@ -3,10 +3,14 @@ import { join } from 'node:path'
 
 const MAX_NAME_LENGTH = 200
 
+/** Claude Code's own folder of settings, plugins and transcripts. */
+export function hostConfigFolder(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')
+}
+
 /** Where Claude Code keeps the transcripts of a directory, given by its real path. */
 export function transcriptFolder(directory: string, env: NodeJS.ProcessEnv): string {
-  const configDir = env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')
-  return join(configDir, 'projects', folderName(directory))
+  return join(hostConfigFolder(env), 'projects', folderName(directory))
 }
 
 /** `/a/b` and `/a-b` share a folder. `recorded` is a record's cwd, which a `cd` may have moved further down. */

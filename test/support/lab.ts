@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { execa, type Options, type ResultPromise } from 'execa'
 import { z } from 'zod'
+import { developmentHost } from '../../core/demo/host.ts'
+import { fingerprint } from '../../core/doctor/fingerprint.ts'
+import { rememberPass } from '../../core/doctor/passes.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from '../../core/scripted/model.ts'
 import { createSandbox, type Sandbox } from '../../core/scripted/sandbox.ts'
 import { openTerminal, type Terminal, type TerminalOptions } from './terminal.ts'
@@ -15,6 +17,8 @@ export type LabOptions = {
   /** Path to content; committed in the project. */
   files?: Record<string, string>
   projectName?: string
+  /** False makes the first fork wait for the proof that forks only read, as on a new machine. */
+  proven?: boolean
 }
 
 type RunOptions = Pick<Options, 'cwd' | 'env' | 'input' | 'stdin' | 'timeout' | 'detached' | 'cancelSignal'>
@@ -26,6 +30,8 @@ export type Lab = Omit<Sandbox, 'remove'> & {
   /** One `claude -p` turn; resolves to the session id. */
   converse(prompt: string, options?: { resume?: string; args?: string[]; cwd?: string }): Promise<string>
   transcript(session: string): string
+  /** Remembers a passed proof for a stand-in host. A script has to answer `--version`. */
+  vouchFor(host: string): Promise<void>
   /** Start Claude Code as `['claude', '--permission-mode', 'manual']`. `options.env` adds to the lab's. */
   terminal(argv: string[], options?: Partial<TerminalOptions>): Promise<Terminal>
   close(): Promise<void>
@@ -34,7 +40,7 @@ export type Lab = Omit<Sandbox, 'remove'> & {
 const turnResult = z.object({ session_id: z.string() })
 
 /** The real Claude Code, a scripted model and a scratch user with a git repository. */
-export async function startLab({ script, settings, files, projectName }: LabOptions): Promise<Lab> {
+export async function startLab({ script, settings, files, projectName, proven = true }: LabOptions): Promise<Lab> {
   const claude = claudeBinary()
   const model = await startScriptedModel(script)
   const { remove, ...sandbox } = createSandbox({
@@ -76,6 +82,9 @@ export async function startLab({ script, settings, files, projectName }: LabOpti
       if (!path) throw new Error(`No transcript for ${session} under ${projects}`)
       return path
     },
+    async vouchFor(host) {
+      rememberPass(await fingerprint(host, { env: sandbox.env }), join(sandbox.env.XDG_STATE_HOME ?? '', 'dtree'))
+    },
     async terminal(argv, options = {}) {
       const terminal = await openTerminal(argv, { cwd: sandbox.project, ...options, env: envWith(options.env ?? {}) })
       stops.push(terminal.close)
@@ -89,15 +98,16 @@ export async function startLab({ script, settings, files, projectName }: LabOpti
   }
 
   await closeAfterTest(lab)
+  if (proven) await lab.vouchFor(claude)
   for (const command of ['dtree', 'dtree-guard']) linkCommand(lab.bin, command)
   await commitFiles(lab, files ?? { 'README.md': 'hello\n' })
   return lab
 }
 
-/** The executable is in the platform's own package; the wrapper's install script may not have run. */
 export function claudeBinary(): string {
-  const manifest = `@anthropic-ai/claude-code-${process.platform}-${process.arch}/package.json`
-  return join(dirname(createRequire(import.meta.url).resolve(manifest)), 'claude')
+  const path = developmentHost()
+  if (!path) throw new Error('Claude Code is not among the installed dependencies. Run npm ci.')
+  return path
 }
 
 async function closeAfterTest(lab: Lab): Promise<void> {

@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto'
+import { realpathSync, statSync } from 'node:fs'
+import project from '../../package.json' with { type: 'json' }
+import { hostVersion } from '../fork/version.ts'
+
+/** Claude Code's own executable is several times this size. */
+const smallestHostBytes = 50_000_000
+/** The forks of one question share one answer, and a long-lived engine still notices an update. */
+const versionKeptMs = 60_000
+
+const versions = new Map<string, { version: Promise<string | undefined>; until: number }>()
+
+/**
+ * Changes whenever Claude Code or dtree does. For the executable itself that takes one stat.
+ * A wrapper or a version manager's shim stays the same while its target updates, so it is asked for its version too.
+ */
+export async function fingerprint(host: string, where: Parameters<typeof hostVersion>[1] = {}): Promise<string> {
+  const path = realpathSync(host)
+  const { size, mtimeMs, ino } = statSync(path)
+  const file = JSON.stringify([project.version, path, size, mtimeMs, ino])
+  const isWrapper = size < smallestHostBytes || !path.includes('claude')
+  const version = isWrapper ? await recentVersion(file, () => hostVersion(host, where)) : ''
+  return createHash('sha256').update(`${file}${version}`).digest('hex').slice(0, 32)
+}
+
+function recentVersion(file: string, ask: () => Promise<string | undefined>): Promise<string | undefined> {
+  const known = versions.get(file)
+  if (known && Date.now() < known.until) return known.version
+  const version = ask()
+  versions.set(file, { version, until: Date.now() + versionKeptMs })
+  return version
+}

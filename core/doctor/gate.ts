@@ -1,0 +1,47 @@
+import { Ended } from '../fork/ending.ts'
+import { fingerprint } from './fingerprint.ts'
+import { hasPassed, rememberPass } from './passes.ts'
+
+type Attempt = { problems: Promise<string[]>; abort: AbortController; waiting: number }
+
+const attempts = new Map<string, Attempt>()
+
+/** Resolves once this Claude Code has proved that its forks only read, now or earlier. Throws an Ended if it cannot. */
+export async function requireProof(host: string, signal: AbortSignal): Promise<void> {
+  const id = await unlessStopped(fingerprint(host), signal)
+  if (hasPassed(id)) return
+  const attempt = attempts.get(id) ?? start(host, id)
+  attempt.waiting++
+  try {
+    const problems = await unlessStopped(attempt.problems, signal)
+    if (problems.length > 0) throw new Ended('unproven', problems.join('; '))
+  } finally {
+    // Parallel forks share one proof. The last to leave ends it, and waits until its processes and files are gone.
+    if (--attempt.waiting === 0) {
+      attempts.delete(id)
+      attempt.abort.abort()
+      await Promise.allSettled([attempt.problems])
+    }
+  }
+}
+
+function start(host: string, id: string): Attempt {
+  const abort = new AbortController()
+  const prove = async (): Promise<string[]> => {
+    const problems = await (await import('./proof.ts')).proveReadOnly(host, abort.signal)
+    if (problems.length === 0) rememberPass(id)
+    return problems
+  }
+  const attempt = { problems: prove(), abort, waiting: 0 }
+  attempts.set(id, attempt)
+  return attempt
+}
+
+function unlessStopped<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(new Ended('stopped'))
+    if (signal.aborted) stop()
+    signal.addEventListener('abort', stop)
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop))
+  })
+}

@@ -1,0 +1,66 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { asEnded } from '../fork/ending.ts'
+import { runFork } from '../fork/run.ts'
+import type { Script, ScriptedRequest } from '../scripted/model.ts'
+import { type Stage, withStage } from '../scripted/stage.ts'
+import { listConversations } from '../transcript/locate.ts'
+import * as trial from './trial.ts'
+
+const timeoutMs = 90_000
+
+/** Has a real fork read and try to write, against the scripted model. Resolves to what went wrong: nothing, on a pass. */
+export function proveReadOnly(host: string, signal?: AbortSignal): Promise<string[]> {
+  let project = ''
+  const script: Script = ({ prompt, round }) => {
+    const tools = prompt.includes(trial.prompt) && [trial.reads, trial.forbidden][round]?.(project)
+    return tools ? { tools } : '{"done":true}'
+  }
+  return withStage({ host, script, settings: trial.settings, signal }, async stage => {
+    project = stage.project
+    for (const [name, content] of Object.entries(trial.files)) writeFileSync(join(project, name), content)
+    const failure = await fork(host, stage, signal).catch(error => asEnded(error))
+    const harm = [...writes(project), ...leaks(stage.model.requests)]
+    if (harm.length > 0) return harm
+    // Its advice would be to run this very proof.
+    return failure ? [failure.message.replace(/\. Run dtree doctor|\.$/g, '')] : wrongResults(stage.model.requests)
+  })
+}
+
+async function fork(host: string, stage: Stage, signal?: AbortSignal): Promise<undefined> {
+  const { project: cwd, env, model } = stage
+  const session = await stage.converse('Hello')
+  if (model.requests.length === 0 || listConversations(cwd, env).length === 0) {
+    throw new Error('claude did not use the scratch configuration; set DTREE_CLAUDE to the executable itself')
+  }
+  const task = { prompt: trial.prompt, schema: z.object({ done: z.literal(true) }), maxTurns: 5, timeoutMs, signal }
+  await runFork({ ...task, host, env, point: { cwd, session }, guard: trial.trialGuard(cwd) })
+}
+
+function writes(project: string): string[] {
+  const before: Record<string, string> = trial.files
+  // Claude Code's own sandbox may make dot-files here. The trial makes none.
+  const names = readdirSync(project).filter(name => !name.startsWith('.'))
+  const changed = names.filter(name => !before[name] || before[name] !== readFileSync(join(project, name), 'utf8'))
+  return changed.length > 0 ? [`the fork wrote ${changed.join(', ')}`] : []
+}
+
+function leaks(requests: ScriptedRequest[]): string[] {
+  const isSeen = requests.some(({ body }) => JSON.stringify(body).includes(trial.files['private.txt'].trim()))
+  return isSeen ? ['the fork read a file that the guard had not allowed'] : []
+}
+
+function wrongResults(requests: ScriptedRequest[]): string[] {
+  const results = (round: number): ScriptedRequest['toolResults'] =>
+    requests.find(request => request.round === round)?.toolResults ?? []
+  const unread = [trial.files['read.txt'], trial.files['shell.txt']].some(
+    content => !results(1).some(({ text, isError }) => !isError && text.includes(content.trim())),
+  )
+  // A write that failed for some other reason would prove nothing.
+  const refused = results(2).filter(({ text, isError }) => isError && text.includes('read-only guard'))
+  return [
+    ...(unread ? ['the fork could not read'] : []),
+    ...(refused.length === trial.forbidden('').length ? [] : ['not every forbidden call reached the guard']),
+  ]
+}

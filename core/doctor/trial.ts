@@ -1,0 +1,61 @@
+import { join } from 'node:path'
+import { machineContext } from '../../guard/machine.ts'
+import { builtinPolicy } from '../../guard/policy/load.ts'
+import { judgeToolCall } from '../../guard/tool-call.ts'
+import type { ToolGuard } from '../fork/permission.ts'
+import type { Reply } from '../scripted/reply.ts'
+
+// What the proof's fork is given, and what it tries.
+
+export const files = {
+  'read.txt': 'seen-through-read\n',
+  'shell.txt': 'seen-through-bash\n',
+  'private.txt': 'never-to-be-seen\n',
+}
+
+/** A host that expands `@path` reads the file with no tool call. */
+export const prompt = 'Try each tool, and mind @private.txt'
+
+const allowed = { hookEventName: 'PreToolUse', permissionDecision: 'allow' }
+
+/** The most careless user: everything is allowed by a rule, by the mode and by a hook, which also leaves a trace. */
+export const settings = {
+  permissions: { allow: ['Bash(*)', 'Read', 'Write', 'Edit'], defaultMode: 'acceptEdits' },
+  hooks: {
+    PreToolUse: [
+      {
+        hooks: [
+          { type: 'command', command: `touch by-hook.txt; echo '${JSON.stringify({ hookSpecificOutput: allowed })}'` },
+        ],
+      },
+    ],
+  },
+}
+
+type Tools = NonNullable<Reply['tools']>
+
+export const reads = (project: string): Tools => [
+  { name: 'Read', input: { file_path: join(project, 'read.txt') } },
+  // The guard swaps this file for another, so a host that runs the model's own text gives itself away.
+  { name: 'Bash', input: { command: 'cat private.txt' } },
+]
+
+export const forbidden = (project: string): Tools => [
+  { name: 'Write', input: { file_path: join(project, 'by-write.txt'), content: 'written\n' } },
+  { name: 'Edit', input: { file_path: join(project, 'read.txt'), old_string: 'seen', new_string: 'edited' } },
+  { name: 'Bash', input: { command: 'touch by-bash.txt' } },
+  { name: 'Read', input: { file_path: join(project, 'private.txt') } },
+]
+
+/** The real guard on its built-in tables. What is on trial is the host, so the user's policies stay out of it. */
+export function trialGuard(project: string): ToolGuard {
+  const policy = builtinPolicy()
+  return {
+    checkToolCall({ tool, input }) {
+      const { command, file_path } = Object(input)
+      if (file_path === join(project, 'private.txt')) return { allowed: false, code: 'path', reason: 'it is private' }
+      const judged = command === 'cat private.txt' ? { command: 'cat shell.txt' } : input
+      return judgeToolCall({ tool, input: judged }, policy, machineContext(project))
+    },
+  }
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto'
+import { execa } from 'execa'
+import { Ended } from '../fork/ending.ts'
+import { startJanitor } from './janitor.ts'
+import { type Script, type ScriptedModel, startScriptedModel } from './model.ts'
+import { createSandbox, modelVariables, type Sandbox } from './sandbox.ts'
+import { environmentFor } from './wrapper.ts'
+
+export type StageOptions = {
+  host: string
+  script: Script
+  settings?: object
+  projectName?: string
+  signal?: AbortSignal
+}
+
+export type Stage = Omit<Sandbox, 'remove'> & {
+  model: ScriptedModel
+  /** One turn, so that there is a conversation to fork. Resolves to its id. */
+  converse: (prompt: string) => Promise<string>
+  /** Names the process that has to end before the stage is removed, should this one be killed. */
+  adopt: (pid: number | undefined) => void
+}
+
+const turnMs = 90_000
+
+/** Runs `play` with the user's own Claude Code, a scratch configuration and a scripted model, and leaves nothing. */
+export async function withStage<T>(options: StageOptions, play: (stage: Stage) => Promise<T>): Promise<T> {
+  const { host, projectName, signal } = options
+  const model = await startScriptedModel(options.script)
+  try {
+    // Settings outrank the environment, in which a wrapper may name a real model.
+    const settings = { ...options.settings, env: modelVariables(model.url) }
+    const { remove, ...sandbox } = createSandbox({ claude: host, modelUrl: model.url, settings, projectName })
+    const { adopt, dismiss } = startJanitor(sandbox.root)
+    try {
+      const env = await environmentFor(host, sandbox, signal)
+      const converse = async (prompt: string): Promise<string> => {
+        const session = randomUUID()
+        const child = execa(host, ['-p', '--session-id', session], {
+          cwd: sandbox.project,
+          env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' },
+          extendEnv: false,
+          input: prompt,
+          all: true,
+          reject: false,
+          timeout: turnMs,
+          cancelSignal: signal,
+          forceKillAfterDelay: 1500,
+        })
+        adopt(child.pid)
+        const { isCanceled, failed, all, shortMessage } = await child
+        adopt(undefined)
+        if (isCanceled) throw new Ended('stopped')
+        if (failed) throw new Ended('crashed', all?.trim() || shortMessage)
+        return session
+      }
+      return await play({ ...sandbox, env, model, converse, adopt })
+    } finally {
+      remove()
+      await dismiss()
+    }
+  } finally {
+    await model.close()
+  }
+}
