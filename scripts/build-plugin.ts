@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises'
+import { copyFile, mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { build, type Plugin } from 'esbuild'
 import { pluginManifest } from '../frontends/plugin/manifest.ts'
@@ -21,6 +21,7 @@ export async function buildPlugin(folder: string): Promise<void> {
     plugins: [keepLocationApart],
     logLevel: 'warning',
   })
+  await copyFile('frontends/plugin/README.md', join(folder, 'README.md'))
   await mkdir(join(folder, '.claude-plugin'))
   await writeFile(join(folder, '.claude-plugin', 'plugin.json'), JSON.stringify(pluginManifest, null, 2))
   await writeFile(join(folder, 'hooks', 'hooks.json'), JSON.stringify({ modules: ['./register.js'] }))

@@ -51,6 +51,14 @@ command('clean', 'Remove old trees, and the fork transcripts that dtree made for
   .option('--dry-run', 'only say what would be removed')
   .action(async flags => (await import('./commands/clean.ts')).clean(flags))
 
+command('demo', 'Try it with no account: a scratch repository, the real Claude Code and a scripted model')
+  .option('--pane', "show it in Claude Code's pane, not in the TUI")
+  .action(async flags => (await import('./commands/demo.ts')).demo(flags))
+
+command('doctor', 'Check the set-up, and prove at no cost that a fork reads and cannot write').action(async () =>
+  (await import('./commands/doctor.ts')).doctor(),
+)
+
 command('install', 'Register the plugin with Claude Code, or upgrade it').action(async () =>
   (await import('./commands/install.ts')).install(),
 )
@@ -59,9 +67,13 @@ command('uninstall', 'Remove the plugin from Claude Code').action(async () =>
   (await import('./commands/install.ts')).uninstall(),
 )
 
+// Commander's own help command takes neither --help nor --version.
+command('help [command]', 'Show the help of a command').action(name =>
+  (program.commands.find(each => each.name() === name) ?? program).help(),
+)
+
 // Last, because a command inherits the settings that the program has when it is added.
 withForkFlags(program)
-  .helpCommand(true)
   .allowExcessArguments()
   .addHelpText('after', '\nWithout a command, dtree opens the tree of the open question in this terminal.')
   .hook('preSubcommand', () => {
@@ -71,6 +83,10 @@ withForkFlags(program)
     if (args.length > 0) program.error(`error: unknown command '${printable(args[0])}'. dtree --help lists them.`)
     await (await import('./app/open.ts')).openApp(flags)
   })
+
+program.hook('preAction', () => {
+  if (process.platform === 'win32') throw new UserError('Forks, the pane and the TUI do not run on Windows. Use WSL.')
+})
 
 try {
   await program.parseAsync()

@@ -1,45 +1,61 @@
-import { cp, mkdir, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
-import { execa } from 'execa'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { UserError } from '../../../core/errors.ts'
 import { findHost } from '../../../core/fork/host.ts'
-import { stateDirectory } from '../../../guard/xdg.ts'
+import { hostConfigFolder } from '../../../core/transcript/folder.ts'
+import { copyPlugin } from '../../plugin/install/copy.ts'
+import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from '../../plugin/install/registry.ts'
+import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from '../../plugin/install/settings.ts'
 import { pluginManifest } from '../../plugin/manifest.ts'
 
-const marketplace = 'dtree'
-const plugin = `${pluginManifest.name}@${marketplace}`
-const marketplaceFolder = (): string => join(stateDirectory(), 'marketplace')
-/** The build puts every file that runs side by side. */
-const built = (name: string): string => fileURLToPath(new URL(name, import.meta.url))
-
-async function claudePlugin(...args: string[]): Promise<void> {
-  const { failed, all } = await execa(findHost(), ['plugin', ...args], { reject: false, all: true, stdin: 'ignore' })
-  if (failed) throw new UserError(`claude plugin ${args.join(' ')} failed: ${all.trim().split('\n').at(-1)}`)
-}
+const config = resolve(hostConfigFolder(process.env))
+const settingsFile = join(config, 'settings.json')
+/** Claude Code reads the plugin from here at each start, so it belongs to that configuration, not to our state or package. */
+const folder = join(config, 'dtree-marketplace')
+const snapshotFile = join(folder, 'settings-before.json')
 
 export async function install(): Promise<void> {
-  findHost()
-  const folder = marketplaceFolder()
-  await rm(folder, { recursive: true, force: true })
-  await mkdir(join(folder, '.claude-plugin'), { recursive: true, mode: 0o700 })
-  await cp(built('plugin'), join(folder, 'plugin'), { recursive: true })
-  const engineCommand = JSON.stringify([process.execPath, built('engine.js')])
-  await writeFile(join(folder, 'plugin', 'hooks', 'location.js'), `export const engineCommand = ${engineCommand}\n`)
-  const listing = {
-    name: marketplace,
-    owner: pluginManifest.author,
-    plugins: [{ name: pluginManifest.name, source: './plugin' }],
-  }
-  await writeFile(join(folder, '.claude-plugin', 'marketplace.json'), JSON.stringify(listing))
-  await claudePlugin('marketplace', 'add', folder)
-  await claudePlugin('install', plugin)
-  console.log(`Installed ${plugin}. Restart Claude Code; /explain then opens the pane.`)
+  const host = findHost()
+  onDisk(writeMarketplace)
+  await claudePlugin(host, 'marketplace', 'add', folder)
+  // Never by way of uninstall, which would drop the user's options.
+  await claudePlugin(host, 'install', pluginId)
+  await claudePlugin(host, 'update', pluginId, '--scope', 'user')
+  console.log(`Installed ${pluginId}. Restart Claude Code; /explain then opens the pane.`)
 }
 
 export async function uninstall(): Promise<void> {
-  await claudePlugin('uninstall', plugin)
-  await claudePlugin('marketplace', 'remove', marketplace)
-  await rm(marketplaceFolder(), { recursive: true, force: true })
-  console.log(`Removed ${plugin}.`)
+  const host = findHost()
+  // With broken settings, Claude Code would list nothing as installed.
+  onDisk(() => parseSettings(readSnapshot(settingsFile), settingsFile))
+  const [plugin, isListed] = [await installedPlugin(host), await hasMarketplace(host)]
+  if (plugin) await claudePlugin(host, 'uninstall', pluginId)
+  if (isListed) await claudePlugin(host, 'marketplace', 'remove', marketplace)
+  onDisk(() => {
+    if (existsSync(snapshotFile)) restoreSettings(settingsFile, JSON.parse(readFileSync(snapshotFile, 'utf8')))
+    else if (plugin || isListed) restoreSettings(settingsFile, '{}\n')
+    rmSync(folder, { recursive: true, force: true })
+  })
+  console.log(plugin || isListed ? `Removed ${pluginId}.` : `${pluginId} is not installed.`)
+}
+
+function writeMarketplace(): void {
+  const snapshot = readSnapshot(settingsFile)
+  const isUpgrade = mentionsDtree(parseSettings(snapshot, settingsFile))
+  mkdirSync(join(folder, '.claude-plugin'), { recursive: true, mode: 0o700 })
+  if (!isUpgrade) writeFileSync(snapshotFile, JSON.stringify(snapshot), { mode: 0o600 })
+  rmSync(join(folder, 'plugin'), { recursive: true, force: true })
+  copyPlugin(join(folder, 'plugin'))
+  const { name, author, description } = pluginManifest
+  const listing = { name: marketplace, owner: author, description, plugins: [{ name, source: './plugin' }] }
+  writeFileSync(join(folder, '.claude-plugin', 'marketplace.json'), JSON.stringify(listing, null, 2))
+}
+
+function onDisk<T>(work: () => T): T {
+  try {
+    return work()
+  } catch (error) {
+    const { syscall, message } = error as NodeJS.ErrnoException
+    throw syscall ? new UserError(`${message}. Check that ${config} can be written, and has room.`) : error
+  }
 }
