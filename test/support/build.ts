@@ -2,5 +2,5 @@ import { execa } from 'execa'
 
 /** Tests run the built commands, so they never see an old build. */
 export default async function build() {
-  await execa('npm', ['run', '--silent', 'build'], { stdio: 'inherit' })
+  await execa('npm', ['run', '--silent', 'build:code'], { stdio: 'inherit' })
 }
