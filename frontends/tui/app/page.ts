@@ -1,5 +1,5 @@
 import type { Action } from '../../../core/engine/actions.ts'
-import type { Block, Button, Span } from '../../../core/view/blocks.ts'
+import type { Block, Button, Span, View } from '../../../core/view/blocks.ts'
 
 /** What the terminal app can do beyond the actions of core. */
 export type AppAction =
@@ -12,12 +12,9 @@ export type InputBlock = Extract<Block, { kind: 'input' }>
 export type PageBlock = Block | { kind: 'buttons'; lead?: Span; buttons: PageButton[]; spans?: Span[] }
 
 /** Core's view, or one of the app's own screens. */
-export type Page = {
-  tree?: string
-  place: string
+export type Page = Omit<View, 'toolbar' | 'blocks'> & {
   toolbar: PageButton[]
   blocks: PageBlock[]
-  footer: Span[]
   /** The arrows move between its buttons. */
   isList?: boolean
 }
@@ -34,12 +31,5 @@ export function controlsIn(blocks: PageBlock[], box?: string): Control[] {
     if (block.kind === 'input') return [{ ...block, box }]
     if (block.kind === 'box') return controlsIn(block.blocks, block.id)
     return block.kind === 'row' ? controlsIn(block.cells.flat(), box) : []
-  })
-}
-
-export function pickedBoxes(blocks: PageBlock[]): string[] {
-  return blocks.flatMap(block => {
-    if (block.kind === 'row') return pickedBoxes(block.cells.flat())
-    return block.kind === 'box' && block.isPicked ? [block.id] : []
   })
 }

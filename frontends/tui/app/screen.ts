@@ -2,15 +2,7 @@ import type { Action } from '../../../core/engine/actions.ts'
 import { edit, type Field } from './field.ts'
 import { composeFrame, controlAt, type Frame, type Scroll, type Size } from './frame.ts'
 import type { Input } from './input.ts'
-import {
-  type AppAction,
-  type Control,
-  controlsIn,
-  type Header,
-  type InputBlock,
-  type Page,
-  pickedBoxes,
-} from './page.ts'
+import { type AppAction, type Control, controlsIn, type Header, type InputBlock, type Page } from './page.ts'
 import { whileTyping } from './pages.ts'
 
 export type Send = (action: Action | AppAction, tree: string | undefined) => void
@@ -63,9 +55,8 @@ export class Screen {
       this.#focus = page.isList ? controlsIn(page.blocks)[0]?.id : undefined
       return
     }
-    const box = pickedBoxes(page.blocks).find(id => !pickedBoxes(before.blocks).includes(id))
     const first = page.blocks[0]?.kind === 'text' && JSON.stringify(page.blocks[0])
-    if (box) this.#scroll.show = { box }
+    if (page.reveal !== before.reveal) this.#scroll.show = { box: page.reveal }
     else if (first && !before.blocks.some(block => JSON.stringify(block) === first)) this.#scroll = { top: 0 }
   }
 
