@@ -5,7 +5,7 @@ import type { Move } from './navigation.ts'
 export type Action =
   | Move
   | { type: 'explain' }
-  | { type: 'analyse'; key: Key }
+  | { type: 'analyse'; key?: Key }
   /** Without a key, the option in view. One that has a report opens it, unless `again` is set. */
   | { type: 'explore'; key?: Key; again?: boolean }
   | { type: 'explore-all' }
@@ -16,6 +16,6 @@ export type Action =
   /** `text` is the answer as the user saw it. If it has changed since, it is shown again and not sent. */
   | { type: 'confirm'; text: string }
   | { type: 'edit' }
-  | { type: 'continue'; key?: Key }
+  | { type: 'continue' }
   /** Shows the question before this one, and after the oldest the latest again. */
   | { type: 'earlier' }

@@ -22,7 +22,7 @@ export function toolbar(state: ViewState): Button[] {
     mayExplain && button('explain', 'Explain', { type: 'explain' }, 'x'),
     ...answerButtons(state),
     isNode && options.length > 0 && exploreButton(state),
-    isNode && mayAnalyse && button('analyse', `Analyse ${letterOf(option)}`, { type: 'analyse', key: option }, 'i'),
+    isNode && mayAnalyse && button('analyse', `Analyse ${letterOf(option)}`, { type: 'analyse' }, 'i'),
     (screen === 'compare' || (isNode && tree.choices[at])) &&
       !tree.closed &&
       options.some(isUntried) &&
@@ -31,27 +31,27 @@ export function toolbar(state: ViewState): Button[] {
     options.some(key => tree.findings[key]) && show('compare', 'Compare', 'v'),
     options.length > 0 && show('map', 'Map', 'm'),
     isNode && currentRun(tree, 'explore', at) && show('calls', 'Guard', 'l'),
-    isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue', key: at }, 'k'),
+    isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue' }, 'k'),
     (!isNode || !isRoot(at)) && button('back', 'Back', { type: 'back' }, 'u'),
     isNode && depthOf(at) > 1 && button('top', 'Top', { type: 'top' }, 't'),
     state.hasOthers && screen !== 'review' && button('earlier', 'Other questions', { type: 'earlier' }, 'w'),
   )
 }
 
-function exploreButton({ tree, navigation, stale }: ViewState): Button | false {
+function exploreButton(state: ViewState): Button | false {
+  const label = exploreLabel(state)
+  return label !== undefined && button('explore', label, { type: 'explore' }, 'x')
+}
+
+/** What `x` will do with the option in view. */
+function exploreLabel({ tree, navigation, stale }: ViewState): string | undefined {
   const key = optionInView(tree, navigation)
-  const hasReport = key !== undefined && tree.findings[key] !== undefined
-  if (hasReport && key !== navigation.at)
-    return button('explore', `Report ${letterOf(key)}`, { type: 'open', key }, 'x')
-  if (tree.closed) return false
-  if (!key || (hasReport && !stale[key] && tree.choices[key])) {
-    return button('explore', 'Explore', { type: 'explore', key: '' }, 'x')
-  }
-  if (isActive(currentRun(tree, 'explore', key))) {
-    return key !== navigation.at && button('explore', `Watch ${letterOf(key)}`, { type: 'open', key }, 'x')
-  }
-  if (hasReport && !stale[key]) return false
-  return button('explore', `Explore ${letterOf(key)}`, { type: 'explore', key, again: hasReport }, 'x')
+  const isOpen = key === navigation.at
+  if (key && isActive(currentRun(tree, 'explore', key))) return isOpen ? undefined : `Watch ${letterOf(key)}`
+  if (key && tree.findings[key] && !isOpen) return `Report ${letterOf(key)}`
+  if (tree.closed) return undefined
+  if (key && (!tree.findings[key] || stale[key])) return `Explore ${letterOf(key)}`
+  return tree.choices[navigation.at] && 'Explore'
 }
 
 /** A bare label can be confirmed where it stands. Anything more is shown in full first. */

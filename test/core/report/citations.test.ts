@@ -1,0 +1,66 @@
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, beforeAll, expect, test, vi } from 'vitest'
+import { checkCitations } from '../../../core/report/citations.ts'
+import { staleReports } from '../../../core/report/files.ts'
+import { openGuard } from '../../../guard/open.ts'
+import { report } from '../../support/story.ts'
+
+const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'dtree-citations-')))
+const lines = Array.from({ length: 30 }, (_, index) => `\tline  number ${index + 1};`)
+
+beforeAll(() => {
+  vi.stubEnv('XDG_CONFIG_HOME', cwd)
+  mkdirSync(join(cwd, '.git'))
+  mkdirSync(join(cwd, '.dtree'))
+  writeFileSync(join(cwd, '.dtree/policy.toml'), '[deny]\npaths = [".env"]\n')
+  for (const name of ['a.txt', '.env']) writeFileSync(join(cwd, name), lines.join('\n'))
+  writeFileSync(join(cwd, 'windows.txt'), `\uFEFF${lines.join('\r\n')}`)
+  symlinkSync('.env', join(cwd, 'link'))
+  execFileSync('mkfifo', [join(cwd, 'pipe')])
+})
+afterAll(() => rmSync(cwd, { recursive: true }))
+
+async function check(path: string, line: number, quote: string) {
+  return checkCitations(report('A', { evidence: [{ path, line, quote, claim: '' }] }), cwd, await openGuard({ cwd }))
+}
+
+test.each([
+  ['a.txt', 10, 'line number 10;', true],
+  [join(cwd, 'a.txt'), 10, 'number 10;', true],
+  ['a.txt', 7, 'number 10;', true],
+  ['a.txt', 13, 'number 10;', true],
+  ['a.txt', 6, 'number 10;', false],
+  ['a.txt', 14, 'number 10;', false],
+  ['a.txt', 10, lines.slice(9, 20).join('\n'), true],
+  ['windows.txt', 1, lines.slice(0, 2).join('\n'), true],
+  ['a.txt', 10, 'NUMBER 10;', false],
+  ['a.txt', 10, ' ', false],
+  ['a.txt', 0, 'number 1;', false],
+  ['a.txt', -25, 'number 1;', false],
+  ['a.txt', 999, 'number 30;', false],
+  ['missing.txt', 1, 'number 1;', false],
+  ['.env', 1, 'number 1;', false],
+  ['link', 1, 'number 1;', false],
+  ['pipe', 1, 'number 1;', false],
+  ['.', 1, 'a.txt', false],
+  ['a\0.txt', 1, 'number 1;', false],
+])('%j line %d, quoting %j, is verified: %s', async (path, line, quote, verified) => {
+  expect((await check(path, line, quote)).report.evidence).toEqual([{ path, line, quote, claim: '', verified }])
+})
+
+test('a report is stale while a cited file differs or is gone, and not because it was only touched', async () => {
+  const path = join(cwd, 'moving.txt')
+  writeFileSync(path, 'one')
+  const tree = { findings: { '1.a': await check('moving.txt', 1, 'one') } }
+  const staleAfter = (change: () => void) => {
+    change()
+    return staleReports(tree)
+  }
+  expect(staleAfter(() => writeFileSync(path, 'one'))).toEqual({})
+  expect(staleAfter(() => writeFileSync(path, 'other'))).toEqual({ '1.a': [path] })
+  expect(staleAfter(() => writeFileSync(path, 'one'))).toEqual({})
+  expect(staleAfter(() => rmSync(path))).toEqual({ '1.a': [path] })
+})
