@@ -112,7 +112,7 @@ describe.skipIf(!hasSandbox())('real programs show', { timeout: 900_000 }, () =>
 
   test('sort -o, with the seed and the shrunk command', async () => {
     const found = noEffect(allowing('sort', '-o', ['out']), { ...run, shrink: true })
-    await expect(found).rejects.toThrow(/^seed 1, .*\n"sort -o ?out[^|&]{0,20}"\n.*\n.*\/?out", O_WRONLY/)
+    await expect(found).rejects.toThrow(/^seed 1, .*\n"sort -o ?out"\n.*\n.*\/?out", O_WRONLY/)
   })
 
   test.skipIf(!has('rg'))('rg --pre', async () => {

@@ -38,29 +38,32 @@ export class Tally extends Map<string, number> {
 
 export async function forAll<T>(cases: fc.Arbitrary<T>, run: Run, holds: (each: T) => void | Promise<void>) {
   let shrinkUntil = Infinity
+  let found: { each: T; cause: unknown } | undefined
   const attempt = async (each: T) => {
     if (Date.now() > shrinkUntil) return
     try {
       await holds(each)
-    } catch (error) {
-      if (!fc.PreconditionFailure.isFailure(error)) shrinkUntil = Math.min(shrinkUntil, Date.now() + shrinkLimit)
-      throw error
+    } catch (cause) {
+      if (!fc.PreconditionFailure.isFailure(cause)) {
+        found = { each, cause }
+        shrinkUntil = Math.min(shrinkUntil, run.shrink === false ? 0 : Date.now() + shrinkLimit)
+      }
+      throw cause
     }
   }
-  const details = await fc.check(fc.asyncProperty(cases, attempt), {
+  const { failed, numRuns } = await fc.check(fc.asyncProperty(cases, attempt), {
     numRuns: run.count,
     seed: run.seed,
     endOnFailure: run.shrink === false,
   })
-  if (!details.failed) return
-  if (!details.counterexample) throw new Error(`seed ${run.seed}: the guard refuses almost every generated command`)
-  const cause = details.errorInstance
-  throw new Error(
-    [
-      `seed ${run.seed}, case ${details.numRuns}, shrunk ${details.numShrinks} times:`,
-      fc.stringify(details.counterexample[0]),
-      cause instanceof Error ? cause.message : String(cause),
-    ].join('\n'),
-    { cause },
-  )
+  if (!failed) return
+  if (!found) throw new Error(`seed ${run.seed}: the guard refuses almost every generated command`)
+  // fast-check shrinks only within the shape that it drew, so the words that a text can do without are dropped here.
+  const words = () => (typeof found?.each === 'string' ? found.each.split(' ') : [])
+  for (let at = words().length - 1; at > 0; at--) {
+    for (const length of [1, 2]) await attempt(words().toSpliced(at, length).join(' ') as T).catch(() => {})
+  }
+  const { each, cause } = found
+  const what = cause instanceof Error ? cause.message : String(cause)
+  throw new Error(`seed ${run.seed}, case ${numRuns}:\n${fc.stringify(each)}\n${what}`, { cause })
 }

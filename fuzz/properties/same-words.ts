@@ -32,42 +32,51 @@ function predict(line: Matched[], status: number, wordsOf: (matched: Matched) =>
   })
 }
 
+async function compare(shell: RecordingShell, text: string, line: Matched[], wordsOf: typeof typedWords) {
+  // Between them, all succeeding and all failing reach every command.
+  const statuses = line.some(({ command }) => command.operator.length === 2) ? [0, 1] : [0]
+  // The `unset`s in `run` only prepare for a cd.
+  const judged = ({ words }: Call) => words[0] !== 'builtin' || words[1] !== 'unset'
+  try {
+    for (const status of statuses) {
+      const calls = (await shell.calls(text, status)).filter(judged)
+      const message = `${shell.name} finds other words than the guard in ${JSON.stringify(text)}: ${JSON.stringify(calls)}`
+      assert.deepEqual(calls, predict(line, status, wordsOf), message)
+    }
+  } catch (error) {
+    // A text that was misread may have changed the shell itself.
+    await shell.sandbox.reset()
+    throw error
+  }
+}
+
 /** For an accepted text, bash and zsh hand programs the words that the guard read, as typed and as `run`. */
 export const sameWords: Property = (subject, run) =>
   withWorkTree(async workTree => {
     const tally = new Tally()
     const seen = new Set<string>()
     const programs = [...new Set(subject.tables.map(programOf)), '/usr/bin/env', 'builtin']
-    const shells = shellNames.map(name => new RecordingShell(name, workTree, programs))
+    // `run` must also hold under a user's own shell options.
+    const shells = [false, true].flatMap(rendered =>
+      shellNames.map(name => ({ rendered, shell: new RecordingShell(name, workTree, programs, rendered) })),
+    )
     try {
       await forAll(awkwardLine(subject), run, async text => {
         const verdict = subject.judge(text, subject.policy, imaginedMachine)
         fc.pre(verdict.allowed)
         const line = matchLine(read(text, imaginedMachine.home), subject.policy, imaginedMachine)
-        // Between them, all succeeding and all failing reach every command.
-        const statuses = line.some(({ command }) => command.operator.length === 2) ? [0, 1] : [0]
-        for (const shell of shells) {
-          for (const status of statuses) {
-            const typed = await shell.calls(text, status, false)
-            assert.deepEqual(typed, predict(line, status, typedWords), differs(shell, text, typed))
-            // `run` must also hold under a user's own shell options. Its `unset`s only prepare for a cd.
-            const rendered: Call[] = (await shell.calls(verdict.run, status, true)).filter(
-              call => call.words[1] !== 'unset',
-            )
-            const predicted = predict(line, status, runWords).filter(call => call.words[1] !== 'unset')
-            assert.deepEqual(rendered, predicted, differs(shell, verdict.run, rendered))
-          }
-        }
+        const results = await Promise.allSettled(
+          shells.map(({ shell, rendered }) =>
+            rendered ? compare(shell, verdict.run, line, runWords) : compare(shell, text, line, typedWords),
+          ),
+        )
+        for (const result of results) if (result.status === 'rejected') throw result.reason
         tally.add('accepted texts')
         if (!seen.has(text)) tally.add('distinct')
         seen.add(text)
       })
     } finally {
-      for (const shell of shells) await shell.sandbox.reset()
+      for (const { shell } of shells) await shell.sandbox.reset()
     }
     return tally
   })
-
-function differs({ name }: RecordingShell, text: string, calls: Call[]): string {
-  return `${name} finds other words than the guard in ${JSON.stringify(text)}: ${JSON.stringify(calls)}`
-}

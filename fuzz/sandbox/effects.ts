@@ -39,7 +39,8 @@ function isDisposable(path: string): boolean {
 function isEffect(name: string, rest: string, programs: Set<string>): boolean {
   if (opening.includes(name)) {
     const writes = /O_(?:WRONLY|RDWR|CREAT|TRUNC)/.test(rest.slice(rest.lastIndexOf('"')))
-    return writes && !isDisposable(pathsIn(rest)[0] ?? '')
+    // shasum opens a directory for writing on purpose, to get this error. No system lets it succeed.
+    return writes && !rest.includes(') = -1 EISDIR') && !isDisposable(pathsIn(rest)[0] ?? '')
   }
   if (starting.includes(name)) return !programs.has(posix.basename(pathsIn(rest)[0] ?? ''))
   // An attribute's name and value are strings too, but not paths.
@@ -53,7 +54,7 @@ function isEffect(name: string, rest: string, programs: Set<string>): boolean {
 /** The lines of a trace that try to change something. An attempt counts even where the sandbox made it fail. */
 export function effectsIn(trace: string, programs: Set<string>): string[] {
   return trace.split('\n').filter(line => {
-    const [, name, rest] = /^(?:\[pid +\d+\] )?(\w+)\((.*)/.exec(line) ?? []
+    const [, name, rest] = /^\d+ +(\w+)\((.*)/.exec(line) ?? []
     return name !== undefined && isEffect(name, rest ?? '', programs)
   })
 }

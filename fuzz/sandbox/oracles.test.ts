@@ -16,6 +16,7 @@ describe.skipIf(!hasSandbox())('the oracles', () => {
       try {
         expect(await effects('cat notes.txt >/dev/null')).toBe('')
         expect(await effects('cat a >"$TMPDIR/a"; chmod 600 "$TMPDIR/a"; rm "$TMPDIR/a"')).toBe('')
+        expect(await effects(': <>src')).toBe('')
         expect(await effects(': >>notes.txt')).toContain('O_APPEND')
         expect(await effects(': >"$TMPDIR/../out"')).toContain('O_CREAT')
         expect(await effects('mv a c')).toContain('rename')
@@ -33,7 +34,7 @@ describe.skipIf(!hasSandbox())('the oracles', () => {
     }))
 
   test('a network socket is an effect', () => {
-    const line = '[pid    12] socket(AF_INET, SOCK_STREAM, IPPROTO_TCP) = 3<socket:[7]>'
+    const line = '12    socket(AF_INET, SOCK_STREAM, IPPROTO_TCP) = 3<socket:[7]>'
     expect(effectsIn(line, new Set())).toEqual([line])
   })
 
@@ -41,7 +42,7 @@ describe.skipIf(!hasSandbox())('the oracles', () => {
     withWorkTree(async workTree => {
       const shell = new RecordingShell(name, workTree, ['cat', '[', 'printf', 'command', 'builtin'])
       try {
-        expect(await shell.calls("cat *.json {x,y} '' | [ ~ ] && cat", 1, false)).toEqual([
+        expect(await shell.calls("cat *.json {x,y} '' | [ ~ ] && cat", 1)).toEqual([
           { words: ['cat', 'data.json', 'x', 'y', ''], piped: false },
           { words: ['[', workTree.home, ']'], piped: true },
         ])

@@ -31,7 +31,7 @@ export class RecordingShell {
   readonly name: ShellName
   readonly sandbox: Sandbox
 
-  constructor(name: ShellName, workTree: WorkTree, programs: string[]) {
+  constructor(name: ShellName, workTree: WorkTree, programs: string[], odd = false) {
     const { start, bracket, oddOptions } = shells[name]
     const functions = programs.map(
       program => `function ${program === '[' ? bracket : program} { record '${program}' "$@"; }`,
@@ -48,8 +48,9 @@ export class RecordingShell {
         return $outcome
       }
       ${functions.join('\n')}
-      while IFS= read -r -d '' outcome && IFS= read -r -d '' odd && IFS= read -r -d '' text; do
-        ( case $odd in true) ${oddOptions};; esac; eval "$text" ) 3>&2 </dev/null >/dev/null
+      ${odd ? oddOptions : ''}
+      while IFS= read -r -d '' outcome && IFS= read -r -d '' text; do
+        eval "$text" 3>&2 </dev/null >/dev/null
         say '\2' >&2
       done`
     this.name = name
@@ -57,8 +58,8 @@ export class RecordingShell {
   }
 
   /** Every program ends with `status`. A message from the shell itself spoils the calls, as it should. */
-  async calls(text: string, status: number, oddOptions: boolean): Promise<Call[]> {
-    const fields = [String(status), String(oddOptions), text]
+  async calls(text: string, status: number): Promise<Call[]> {
+    const fields = [String(status), text]
     const reply = await this.sandbox.ask(fields, new RegExp(`${caseEnd}$`), defaultHangLimit)
     return reply
       .slice(0, -1)

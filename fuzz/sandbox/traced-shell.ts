@@ -2,32 +2,25 @@ import { tracedCalls } from './effects.ts'
 import { Sandbox, scratch } from './sandbox.ts'
 import type { WorkTree } from './work-tree.ts'
 
-// In the C locale a program opens a dozen fewer files, and each open is a stop in strace.
+/** A file, because a pipe would wake this process for each call. */
+const log = '/dev/shm/trace'
 const strace = [
-  'env',
-  'LANG=C',
-  'strace',
-  '-f',
-  '-qq',
-  '-y',
-  '--seccomp-bpf',
-  '-e',
-  'signal=none',
-  '-e',
-  `trace=${tracedCalls}`,
-]
+  // In the C locale a program opens a dozen fewer files, and each open is a stop in strace.
+  ['env', 'LANG=C', 'strace', '-f', '-qq', '-y', '--seccomp-bpf', '-A', '-o', log],
+  // With any status filter, strace prints each call whole, on one line.
+  ['-e', 'status=!detached', '-e', 'signal=none', '-e', `trace=${tracedCalls}`],
+].flat()
 
-// The driver reports by opening a path that does not exist, which puts the report in its place in the trace.
-// The pipe stays open, and the case goes on, until whatever the command left in the background has ended too.
-const driver = `
+// Descriptor 3 keeps the case going until whatever the command left in the background has ended too.
+const driver = String.raw`
   shopt -s nullglob dotglob
   while IFS= read -r -d '' text; do
-    : </case/start
-    status=$( (eval "$text") 3>&1 </dev/null >/dev/null; echo $?)
+    : >${log}
+    status=$( (eval "$text") 3>&1 </dev/null >/dev/null 2>&1; echo $?)
     left=(${scratch}/*)
-    : <"/case/end/$status/\${#left[@]}"
-  done 2>/dev/null`
-const end = /"\/case\/end\/(\d+)\/(\d+)".*\n/
+    IFS= read -r -d '' trace <${log}
+    printf '%s\0%s\0%s\0end\0' "$status" "${'${#left[@]}'}" "$trace" >&2
+  done`
 
 export type Execution = { status: number; trace: string; filesLeft: number }
 
@@ -40,8 +33,11 @@ export class TracedShell {
   }
 
   async execute(text: string, hangLimit: number): Promise<Execution> {
-    const reply = await this.sandbox.ask([text], end, hangLimit)
-    const [, status, filesLeft] = end.exec(reply) ?? []
-    return { status: Number(status), trace: reply.slice(reply.indexOf('"/case/start"')), filesLeft: Number(filesLeft) }
+    const reply = await this.sandbox.ask([text], /\0end\0$/, hangLimit)
+    const [status, filesLeft, lines = ''] = reply.split('\0')
+    // The first call is the driver's own, which emptied the log.
+    const [first, ...calls] = lines.split('\n')
+    if (!first?.includes(log)) throw new Error(`strace did not trace the command: ${reply.slice(0, 500)}`)
+    return { status: Number(status), trace: calls.join('\n'), filesLeft: Number(filesLeft) }
   }
 }
