@@ -14,7 +14,7 @@ export async function openApp(flags: ForkFlags): Promise<void> {
   const cwd = realpathSync('.')
   const named = flags.session === undefined ? undefined : findConversation(cwd, flags.session)
   const exit = await new App(cwd, options, named).ended
-  if (exit === 'demo') return
+  if (exit === 'demo') return (await import('../commands/demo.ts')).demo()
   // Timers that wait on a transcript or on the plugin may be left.
   if (exit === 'quit') process.exit(0)
   process.removeAllListeners(exit).kill(process.pid, exit)

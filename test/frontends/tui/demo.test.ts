@@ -19,10 +19,12 @@ test('without a terminal, the demo says so and starts nothing', async () => {
 })
 
 describe.skipIf(!has('tmux'))('in a terminal', () => {
-  test("the TUI tells the story with the checkout's Claude Code, and leaves the user's things alone", async () => {
+  test("the TUI offers the demo, tells the story with the checkout's Claude Code, and leaves the user's things alone", async () => {
     const lab = await usersLab()
     rmSync(join(lab.bin, 'claude'))
-    const terminal = await lab.terminal(['sh', '-c', 'dtree demo; echo "exit $?"; read -r _'])
+    const terminal = await lab.terminal(['sh', '-c', 'dtree; echo "exit $?"; read -r _'])
+    await terminal.waitFor('Try the demo')
+    await terminal.keys('d')
     expect(await terminal.waitFor(question)).toContain(label)
     await terminal.waitFor('No server to run')
     await terminal.keys('b', 'x')
