@@ -36,7 +36,8 @@ export async function handOverHere(
   state: 'copied' | 'filled',
   put: (text: string) => Promise<boolean>,
 ): Promise<void> {
-  if (work.tree.closed) return
+  work.poll()
+  if (work.tree.closed || isBeingSent(work.tree)) return
   const isPut = await put(draft.text)
   const id = randomUUID()
   const why = state === 'copied' ? 'there is no plugin to take it, and no clipboard' : 'the prompt did not take it'
