@@ -113,6 +113,8 @@ export class Work {
   }
 
   #settle(): void {
+    // The other front end's forks count towards the limit, whether or not a poll has seen them.
+    this.log.sync()
     const { spendCap } = this.#setup.options
     if ((totalUsage(this.tree.runs).costUsd ?? 0) >= spendCap) {
       const mayGoOn = (run: Run): boolean => run.owner !== thisProcess || this.#answered.has(run.id)
