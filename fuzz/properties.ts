@@ -8,6 +8,7 @@ import { sameWords } from './properties/same-words.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
 import { total } from './properties/total.ts'
 import type { Property } from './run.ts'
+import { treeActions, treeEvents } from './tree.ts'
 
 export const properties: Record<string, Property> = {
   total,
@@ -23,4 +24,6 @@ export const properties: Record<string, Property> = {
   'policy-bytes': policyBytes,
   'transcript-bytes': (_, run) => transcriptBytes(run),
   'reply-bytes': (_, run) => replyBytes(run),
+  'tree-actions': (_, run) => treeActions(run),
+  'tree-events': (_, run) => treeEvents(run),
 }

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest'
+import { treeActions, treeEvents } from './tree.ts'
+
+const seed = 1
+
+test('in any order of actions and endings, the laws of the tree hold', async () => {
+  const tally = await treeActions({ seed, count: 100 })
+  const reached = [
+    'deeper forks',
+    'late reports',
+    'stale reports shown',
+    'jobs ended by a closing',
+    'answers sent',
+    'answers copied',
+  ]
+  expect(reached.filter(what => tally.of(what) < 10)).toEqual([])
+})
+
+test('the reducer keeps a tree sound under any events', async () => {
+  const tally = await treeEvents({ seed, count: 500 })
+  expect(tally.size).toBe(15)
+})
+
+test.each([
+  ['without a confirm', 'engine/controller.ts', 'answer.text !== action.text', 'false'],
+  ['without a confirm|answered twice', 'engine/handover.ts', "answer.state !== 'withdrawn'", 'answer.state === null'],
+  ['stale report is shown as current', 'view/report.ts', 'if (!files) return []', 'return []'],
+  ['stale report', 'tree/answer.ts', '!stale.includes(key)', 'true'],
+  ['report of a stopped fork is shown', 'tree/reduce.ts', 'if (!isActive(run)) return tree', ''],
+  ['still runs for a closed question', 'engine/work.ts', 'abort.abort()', '{}'],
+  ['over the limit', 'engine/work.ts', 'forks.length <', 'forks.length <='],
+  ['explored unasked', 'engine/controller.ts', "visit.work.run('analyse', key)", "visit.work.run('explore', key)"],
+])('actions: "%s" is found with a fault planted in %s', async (message, file, from, to) => {
+  await expect(treeActions({ seed, count: 1000, shrink: false }, { file, from, to })).rejects.toThrow(
+    new RegExp(message),
+  )
+})
+
+test.each([
+  ['active for a closed question', 'tree.closed || !exists', '!exists'],
+  ['two current runs', '{ ...run, outdated: true }', 'run'],
+  ['decision has no report|report has no option', '&& !isBelow(each, key)', ''],
+  ['claimed twice', "claimed: ['waiting']", "claimed: ['waiting', 'withdrawn']"],
+  ['on its way is replaced', '|| isBeingSent(tree)', ''],
+])('events: "%s" is found with a fault planted in the reducer', async (message, from, to) => {
+  const fault = { file: 'tree/reduce.ts', from, to }
+  await expect(treeEvents({ seed, count: 5000, shrink: false }, fault)).rejects.toThrow(new RegExp(message))
+})

@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict'
+import type { Job } from '../../core/engine/jobs.ts'
+import { isBelow } from '../../core/tree/keys.ts'
+import { isActive, type Tree } from '../../core/tree/tree.ts'
+import type { Tally } from '../run.ts'
+import type { Wish } from './user.ts'
+
+export type Fork = { job: Job; tree: string }
+type Report = { id: string; tree: string; key: string; file: number; isLate: boolean }
+
+/** Property 7. It keeps its own account of what was asked for and what came, and throws where core departs from it. */
+export class Laws {
+  readonly #tally: Tally
+  readonly #reports: Report[] = []
+  readonly #replaced = new Set<Report>()
+  /** Trees whose answer is on its way to Claude, or has arrived. */
+  readonly answered = new Set<string>()
+  /** Counts the edits of the one file that every report cites. */
+  file = 0
+
+  constructor(tally: Tally) {
+    this.#tally = tally
+  }
+
+  forkStarts({ job, tree }: Fork, wishes: Set<Wish>): void {
+    const { key } = job.run
+    const wish = [...wishes].find(each => each.tree === tree && each.explore.includes(key))
+    assert(wish, `${key} is explored unasked`)
+    wish.explore = wish.explore.filter(each => each !== key)
+    this.#tally.add(key.length > 3 ? 'deeper forks' : 'forks')
+  }
+
+  /** A fork that has been stopped in the log is on its way out, and does not count. */
+  forksRun(forks: Fork[], stored: Tree, limit: number): void {
+    const keys = forks.flatMap(({ job }) => stored.runs.find(run => run.id === job.run.id && isActive(run))?.key ?? [])
+    assert(keys.length <= limit, `${keys.length} forks run, over the limit of ${limit}`)
+    assert(new Set(keys).size === keys.length, `a branch runs twice: ${keys.join(', ')}`)
+  }
+
+  forkReports({ job, tree }: Fork, isLate: boolean): void {
+    const report = { id: job.run.id, tree, key: job.run.key, file: this.file, isLate }
+    const isUnder = ({ key }: Report): boolean => key === report.key || isBelow(key, report.key)
+    if (!isLate) for (const old of this.#reports) if (old.tree === tree && isUnder(old)) this.#replaced.add(old)
+    this.#reports.push(report)
+    this.#tally.add(isLate ? 'late reports' : 'reports')
+  }
+
+  closedWith(forks: Fork[]): void {
+    for (const { job } of forks) {
+      assert(job.signal.aborted, `${job.run.kind} ${job.run.key} still runs for a closed question`)
+      this.#tally.add('jobs ended by a closing')
+    }
+  }
+
+  handedOver(how: 'sent' | 'copied', text: string, tree: string | undefined, wishes: Iterable<Wish>): void {
+    const allows = ({ answer }: Wish): boolean => (answer === 'any' ? how === 'copied' : answer?.text === text)
+    const wish = [...wishes].findLast(each => (tree === undefined || each.tree === tree) && allows(each))
+    assert(wish?.tree, `an answer is ${how} without a confirm: ${text}`)
+    assert(!this.answered.has(wish.tree), `an answer is ${how}, so the question is answered twice`)
+    wish.answer = undefined
+    if (how === 'sent') this.answered.add(wish.tree)
+    this.#tally.add(`answers ${how}`)
+  }
+
+  /** `shown` is a view as JSON, of a front end that has just read the log. `answer` is what it offers to send. */
+  shows(tree: string | undefined, shown: string, answer: string): void {
+    for (const report of this.#reports.filter(({ id }) => shown.includes(id))) {
+      assert(report.tree === tree, 'a report of another question is shown')
+      assert(!report.isLate, 'the report of a stopped fork is shown')
+      assert(!this.#replaced.has(report), 'a replaced report is shown')
+      if (report.file === this.file) continue
+      assert(!answer.includes(report.id), 'a stale report is in the answer')
+      assert(/stale|◐ exploring|◌ waiting/i.test(shown), 'a stale report is shown as current')
+      this.#tally.add('stale reports shown')
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { readFile } from 'node:fs/promises'
+import { createRequire } from 'node:module'
+import { fileURLToPath } from 'node:url'
+import { compileFunction } from 'node:vm'
+import { build, type Plugin } from 'esbuild'
+import type { Controller } from '../../core/engine/controller.ts'
+import type { deliver } from '../../core/engine/handover.ts'
+import type { reduce } from '../../core/tree/reduce.ts'
+
+// Two front ends are two processes. So that one seed can order all that they do, each gets a copy of core
+// in this process, with its own name and timers. The store and the cited files are real.
+
+export type Core = { Controller: typeof Controller; deliver: typeof deliver; reduce: typeof reduce }
+
+/** A planted fault: one change to the text of a file in core/. */
+export type Fault = { file: string; from: string; to: string }
+
+/** What a copy of core takes for the world outside it. */
+export type Surroundings = {
+  name: string
+  state: string
+  isAlive: (name: string) => boolean
+  now: () => number
+  timers: Set<{ run: () => void; repeats: boolean }>
+}
+
+export type Boot = (surroundings: () => Surroundings) => Core
+
+const root = fileURLToPath(new URL('../..', import.meta.url))
+const entry = `export { Controller } from './core/engine/controller.ts'
+export { deliver } from './core/engine/handover.ts'
+export { reduce } from './core/tree/reduce.ts'`
+
+export async function compileCore(fault?: Fault): Promise<Boot> {
+  const { outputFiles } = await build({
+    stdin: { contents: entry, resolveDir: root },
+    bundle: true,
+    write: false,
+    format: 'cjs',
+    platform: 'node',
+    packages: 'external',
+    external: ['*/owner.ts', '*/xdg.ts', '*/jobs.ts', '*/continue.ts'],
+    define: { 'Date.now': 'now' },
+    banner: { js: '"use strict";' },
+    plugins: fault ? [plant(fault)] : [],
+  })
+  const parameters = ['module', 'require', 'now', 'setInterval', 'setTimeout', 'clearInterval', 'clearTimeout']
+  const load = compileFunction(outputFiles[0]?.text ?? '', parameters)
+  return outside => {
+    const outsideModule = {
+      get thisProcess() {
+        return outside().name
+      },
+      isAlive: (name: string) => outside().isAlive(name),
+      stateDirectory: () => outside().state,
+    }
+    const require = (id: string): unknown => (id.endsWith('.ts') ? outsideModule : createRequire(import.meta.url)(id))
+    const start = (repeats: boolean) => (run: () => void) => {
+      const timer = { run, repeats, ref: (): unknown => timer, unref: (): unknown => timer }
+      outside().timers.add(timer)
+      return timer
+    }
+    const clear = (timer: never): boolean => outside().timers.delete(timer)
+    const module = { exports: {} }
+    load(module, require, () => outside().now(), start(true), start(false), clear, clear)
+    return module.exports as Core
+  }
+}
+
+function plant({ file, from, to }: Fault): Plugin {
+  return {
+    name: 'plant',
+    setup: bundler =>
+      bundler.onLoad({ filter: new RegExp(`core/${file}$`) }, async ({ path }) => {
+        const source = await readFile(path, 'utf8')
+        if (!source.includes(from)) throw new Error(`${file} has changed: plant this fault anew, as it lacks ${from}`)
+        return { contents: source.replace(from, to), loader: 'ts' }
+      }),
+  }
+}
