@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises'
+import { pathToFileURL } from 'node:url'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
-import * as builtin from '../guard/policy/builtin.ts'
 import { buildPlugin } from './build-plugin.ts'
 import { tuiBuild } from './build-tui.ts'
 
@@ -8,8 +8,8 @@ import { tuiBuild } from './build-tui.ts'
 const inlineBuiltinPolicy: Plugin = {
   name: 'inline-builtin-policy',
   setup: bundler =>
-    bundler.onLoad({ filter: /guard[\\/]policy[\\/]builtin\.ts$/ }, () => ({
-      contents: Object.entries(builtin)
+    bundler.onLoad({ filter: /guard[\\/]policy[\\/]builtin(-layers)?\.ts$/ }, async ({ path }) => ({
+      contents: Object.entries(await import(pathToFileURL(path).href))
         .map(([name, value]) => `export const ${name} = JSON.parse(${JSON.stringify(JSON.stringify(value))})`)
         .join('\n'),
     })),
@@ -18,7 +18,6 @@ const inlineBuiltinPolicy: Plugin = {
 await rm('dist', { recursive: true, force: true })
 const options: BuildOptions = {
   entryPoints: {
-    'dtree-guard': 'guard/cli/main.ts',
     engine: 'frontends/plugin/engine/main.ts',
     guard: 'guard/index.ts',
     core: 'core/index.ts',
@@ -34,5 +33,14 @@ const options: BuildOptions = {
   logLevel: 'warning',
 }
 await build(options)
+// One CommonJS file, because starting Node's loader of ES modules and its chunks would add a fifth to a cold check.
+await build({
+  ...options,
+  entryPoints: { 'dtree-guard': 'guard/cli/main.ts' },
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  splitting: false,
+  define: { 'import.meta.url': '__filename' },
+})
 await build(tuiBuild(options))
 await buildPlugin('dist/plugin')

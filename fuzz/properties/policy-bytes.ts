@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import { stringify } from 'smol-toml'
-import { builtinLayers } from '../../guard/policy/builtin.ts'
+import { builtinLayers } from '../../guard/policy/builtin-layers.ts'
 import { PolicyError } from '../../guard/policy/error.ts'
 import { parseLayer } from '../../guard/policy/parse.ts'
 import { damaged, reshaped } from '../generate/bytes.ts'

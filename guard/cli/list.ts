@@ -1,5 +1,5 @@
 import { machineContext } from '../machine.ts'
-import { builtinLayers } from '../policy/builtin.ts'
+import { builtinLayers } from '../policy/builtin-layers.ts'
 import { listDenials } from '../policy/denials.ts'
 import { entriesOf, opens } from '../policy/entries.ts'
 import { type Loaded, loadPolicy } from '../policy/load.ts'

@@ -5,5 +5,5 @@ import { setFlagsFromString } from 'node:v8'
  * for that at exit. Call it just before judging: once a flag has changed, Node's modules load without their code cache.
  */
 export function skipWasmOptimiser(): void {
-  setFlagsFromString('--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering')
+  setFlagsFromString('--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation')
 }

@@ -1,7 +1,7 @@
 import type { Context } from '../context.ts'
 import { machineContext } from '../machine.ts'
 import { buildPolicy } from '../policy/build.ts'
-import { builtinLayers } from '../policy/builtin.ts'
+import { builtinLayers } from '../policy/builtin-layers.ts'
 import { listDenials } from '../policy/denials.ts'
 import { judgeExamples } from '../policy/examples.ts'
 import type { Layer } from '../policy/layer.ts'

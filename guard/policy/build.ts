@@ -1,6 +1,7 @@
 import type { Context } from '../context.ts'
 import { show } from '../verdict.ts'
-import { builtinLayers, builtinTables } from './builtin.ts'
+import { builtinTables } from './builtin.ts'
+import { builtinLayers } from './builtin-layers.ts'
 import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'

@@ -1,6 +1,6 @@
 import type { Context } from '../context.ts'
 import { buildPolicy } from './build.ts'
-import { builtinLayers } from './builtin.ts'
+import { builtinLayers } from './builtin-layers.ts'
 import type { Found } from './discover.ts'
 import { additions, type Entry, entriesOf, opens } from './entries.ts'
 import type { Layer } from './layer.ts'

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 
 // sh-syntax's own `print` builds a 10 MB instance for each call, so this keeps one and calls its exports.
@@ -31,8 +31,16 @@ const outside: Record<string, () => unknown> = {
   },
 }
 
+/** `resolve` alone finds it too, but its support for package exports takes a twentieth of a cold check to load. */
+function findWasm(): string {
+  const { resolve } = createRequire(import.meta.url)
+  const file = 'sh-syntax/main.wasm'
+  const candidates = resolve.paths(file)?.map(folder => `${folder}/${file}`)
+  return candidates?.find(existsSync) ?? resolve(file)
+}
+
 function instantiate(): Exports {
-  compiled ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('sh-syntax/main.wasm')))
+  compiled ??= new WebAssembly.Module(readFileSync(findWasm()))
   const imports: WebAssembly.Imports = {}
   for (const { module, name } of WebAssembly.Module.imports(compiled)) {
     const missing = (): never => {

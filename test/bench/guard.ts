@@ -31,12 +31,18 @@ function allow(guard: Guard, command: string): void {
 }
 
 function* cold(rounds: number): Iterable<Figure> {
+  // A variable such as NODE_EXTRA_CA_CERTS slows both starts down, which would flatter the ratio.
+  const env = { HOME: process.env.HOME }
   const start = (...args: string[]): number =>
     time(() => {
-      const { status, stderr } = spawnSync(process.execPath, args)
+      const { status, stderr } = spawnSync(process.execPath, args, { env })
       if (status !== 0) throw new Error(`node ${args.join(' ')} ended with ${status}: ${stderr}`)
     }).wall
-  const check = [fileURLToPath(new URL('dtree-guard.js', dist)), 'check', 'git log --oneline -5 | grep -n "fix" | head']
+  const check = [
+    fileURLToPath(new URL('dtree-guard.cjs', dist)),
+    'check',
+    'git log --oneline -5 | grep -n "fix" | head',
+  ]
   const pairs = Array.from({ length: rounds }, () => ({ bare: start('-e', '0'), guard: start(...check) }))
   const bare = median(pairs.map(pair => pair.bare))
   const guard = median(pairs.map(pair => pair.guard))

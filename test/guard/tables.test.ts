@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import type { Context } from '../../guard/context.ts'
 import { judge } from '../../guard/judge.ts'
-import { builtinLayers } from '../../guard/policy/builtin.ts'
+import { builtinLayers } from '../../guard/policy/builtin-layers.ts'
 import { builtinPolicy } from '../../guard/policy/load.ts'
 
 const policy = builtinPolicy()

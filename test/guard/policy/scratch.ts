@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { execa, type Options } from 'execa'
 import { onTestFinished, vi } from 'vitest'
 
-export const cli = fileURLToPath(new URL('../../../dist/dtree-guard.js', import.meta.url))
+export const cli = fileURLToPath(new URL('../../../dist/dtree-guard.cjs', import.meta.url))
 
 export const paths = {
   organisation: 'organisation.toml',
