@@ -8,6 +8,7 @@ import { fingerprint } from '../../core/doctor/fingerprint.ts'
 import { rememberPass } from '../../core/doctor/passes.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from '../../core/scripted/model.ts'
 import { createSandbox, type Sandbox } from '../../core/scripted/sandbox.ts'
+import manifest from '../../package.json' with { type: 'json' }
 import { openTerminal, type Terminal, type TerminalOptions } from './terminal.ts'
 
 export type LabOptions = {
@@ -99,7 +100,7 @@ export async function startLab({ script, settings, files, projectName, proven = 
 
   await closeAfterTest(lab)
   if (proven) await lab.vouchFor(claude)
-  for (const command of ['dtree', 'dtree-guard']) linkCommand(lab.bin, command)
+  for (const command of ['dtree', 'dtree-guard'] as const) linkCommand(lab.bin, command)
   await commitFiles(lab, files ?? { 'README.md': 'hello\n' })
   return lab
 }
@@ -120,8 +121,8 @@ async function closeAfterTest(lab: Lab): Promise<void> {
   }
 }
 
-function linkCommand(bin: string, command: string): void {
-  const built = fileURLToPath(new URL(`../../dist/${command}.js`, import.meta.url))
+function linkCommand(bin: string, command: keyof typeof manifest.bin): void {
+  const built = fileURLToPath(new URL(`../../${manifest.bin[command]}`, import.meta.url))
   const quoted = `'${built.replaceAll("'", `'\\''`)}'`
   writeFileSync(join(bin, command), `#!/bin/sh\nexec node ${quoted} "$@"\n`, { mode: 0o755 })
 }
