@@ -105,7 +105,17 @@ test('with no policy file, check imports no package and no crypto', async () => 
     `import { appendFileSync } from 'node:fs'
     export const resolve = (name, context, next) => (appendFileSync(${JSON.stringify(at('imports'))}, name + '\\n'), next(name, context))`,
   )
-  const register = write('register.mjs', `(await import('node:module')).register('./hooks.mjs', import.meta.url)`)
+  const register = write(
+    'register.mjs',
+    `import { appendFileSync } from 'node:fs'
+    import Module from 'node:module'
+    Module.register('./hooks.mjs', import.meta.url)
+    const { require } = Module.prototype
+    Module.prototype.require = function (name) {
+      appendFileSync(${JSON.stringify(at('imports'))}, name + '\\n')
+      return require.call(this, name)
+    }`,
+  )
   await execa(process.execPath, ['--import', register, cli, 'check', 'ls'], { cwd, env, extendEnv: false })
   const imports = readFileSync(at('imports'), 'utf8').trim().split('\n')
   expect(imports).toContain('node:fs')
