@@ -3,7 +3,8 @@ export type Context = {
   /** Absolute. */
   cwd: string
   home: string
-  platform: NodeJS.Platform
+  /** As in `process.platform`. Not its type, so that a user of our types needs none for Node. */
+  platform: string
   /** The target of the symlink at this absolute path, or undefined for anything else. Throws when it cannot tell. */
   readLink: (path: string) => string | undefined
 }

@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/install/*.test.ts'],
-    // Each test downloads and builds. This is a limit on a hang, not on speed.
-    testTimeout: 900_000,
+    // Each test downloads and builds. These are limits on a hang, not on speed.
+    testTimeout: 1_800_000,
+    hookTimeout: 300_000,
   },
 })
