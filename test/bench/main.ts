@@ -1,14 +1,20 @@
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
+import { benchExplore } from './explore.ts'
 import { benchFirstFrame } from './first-frame.ts'
 import { benchGuard } from './guard.ts'
 import type { Section } from './measure.ts'
+import { benchStore } from './store.ts'
+import { benchTranscript } from './transcript.ts'
 
 // npm run bench -- [SECTION...] [--quick] [--commands FILE]
 
 const sections: Record<string, Section> = {
   guard: benchGuard,
   'first-frame': benchFirstFrame,
+  explore: benchExplore,
+  transcript: benchTranscript,
+  store: benchStore,
 }
 
 const { values: options, positionals } = parseArgs({

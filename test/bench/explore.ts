@@ -1,0 +1,56 @@
+import { join } from 'node:path'
+import type { ScriptedRequest, Step } from '../../core/scripted/model.ts'
+import { bash, requestsOf, story } from '../support/story.ts'
+import { dtree, explainedLab, inTurns, timed } from './commands.ts'
+import { type Figure, median, type Options } from './measure.ts'
+
+const shellReads = [
+  'ls -la src',
+  'grep -rn driver src',
+  'git log --oneline -5',
+  "find . -name '*.ts' -not -path './.git/*' | head -20",
+  "sed -n '1,40p' src/db.ts",
+  'git status --short',
+]
+const fileReads = ['README.md', 'src/db.ts', 'package.json', 'src/app.ts']
+const callCount = shellReads.length + fileReads.length
+
+/** All that dtree adds to a fork: Node's start, the guard, the protocol and the store. The model takes no time. */
+export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
+  let project = ''
+  /** One call a turn, and then the story's report. */
+  function explore({ round }: ScriptedRequest): Step | undefined {
+    const reads = fileReads.map(name => ({ name: 'Read', input: { file_path: join(project, name) } }))
+    const call = [...shellReads.map(command => bash(command)), ...reads][round]
+    return call && { tools: [call] }
+  }
+  const files = Object.fromEntries(fileReads.map(name => [name, "// storage\nexport const driver = 'memory'\n"]))
+  const { lab, session } = await explainedLab({ script: story({ explore }), files })
+  project = lab.project
+
+  async function fork(argv: string[], input?: string): Promise<number> {
+    lab.model.requests.length = 0
+    const { ms } = await timed(lab, argv, { input })
+    const results = requestsOf(lab.model, 'explore').flatMap(({ toolResults }) => toolResults.slice(-1))
+    const failed = results.find(({ isError }) => isError)
+    if (failed || results.length !== callCount) throw new Error(`Not every call of ${argv[0]} ran: ${failed?.text}`)
+    return ms
+  }
+
+  try {
+    const guarded = (): Promise<number> =>
+      fork(['node', dtree, 'explore', 'a', '--again', '--json', '--session', session])
+    await guarded()
+    const prompt = lab.model.requests[0]?.prompt
+    const allowAll = ['--permission-mode', 'manual', '--allowedTools', 'Bash', 'Read']
+    const bare = (): Promise<number> =>
+      fork(['claude', '-p', '--resume', session, '--fork-session', ...allowAll], prompt)
+    await bare()
+    const [bares, ours] = await inTurns(quick ? 4 : 30, bare, guarded)
+    yield { name: 'a bare fork with ten calls, everything allowed', value: median(bares), unit: 'ms' }
+    yield { name: 'dtree explore with the same calls', value: median(ours), unit: 'ms' }
+    yield { name: 'dtree explore against the bare fork', value: median(ours) / median(bares), unit: '×', atMost: 1.3 }
+  } finally {
+    await lab.close()
+  }
+}
