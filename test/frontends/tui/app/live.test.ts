@@ -28,7 +28,7 @@ test.skipIf(!has('tmux'))(
     await claude.say('finish')
     await claude.waitFor('No decision here')
     // Below a shell, because tmux wakes a child of its own that is stopped.
- const tui = await lab.terminal(['sh', '-c', 'dtree; exit'], { columns: 80, rows: 24 })
+    const tui = await lab.terminal(['sh', '-c', 'dtree; exit'], { columns: 80, rows: 24 })
     await tui.waitFor('No decision was noticed')
 
     await claude.say('go')
@@ -62,12 +62,12 @@ test.skipIf(!has('tmux'))(
     await tui.waitFor('Pro of SQLite')
     await press(tui, 'b', 'y: Confirm B')
     // Held still, the app gets its Confirm for a question that closed while it was not looking.
-const app = processesOf(lab).find(({ command }) => command.includes('dtree.js'))?.pid ?? Number.NaN
-process.kill(app, 'SIGSTOP')
-await tui.keys('y')
-await prompt(claude, 'neither')
+    const app = processesOf(lab).find(({ command }) => command.includes('dtree.js'))?.pid ?? Number.NaN
+    process.kill(app, 'SIGSTOP')
+    await tui.keys('y')
+    await prompt(claude, 'neither')
     await claude.waitFor('Heard: neither')
-process.kill(app, 'SIGCONT')
+    process.kill(app, 'SIGCONT')
     expect(await tui.waitFor('closed. You said: neither')).not.toContain('Confirm')
     await prompt(claude, 'bye')
     await claude.waitFor('Heard: bye')

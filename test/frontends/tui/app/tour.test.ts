@@ -99,7 +99,7 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
 
     await tui.click('Explore all')
     await tui.waitFor('[Report A]')
- await tui.waitFor('[Report B]')
+    await tui.waitFor('[Report B]')
     await tui.click('Compare')
     await tui.waitFor(/Risk of SQLite +• Risk of Post/)
     await tui.click('[A SQLite]')
