@@ -38,6 +38,7 @@ export function watch(conversation: Conversation, cwd: string, options: Options,
   async function show(orLastReply: boolean, graceMs: number): Promise<void> {
     const question = openQuestion(path)
     const asking = question ?? (orLastReply ? lastReply(path) : undefined)
+    if (!controller.latest) controller.tell(undefined)
     if (!asking || isClosed) return
     const work = controller.attach({ session, cwd, asking })
     if (!question || explained.has(work)) return
@@ -60,6 +61,7 @@ export function watch(conversation: Conversation, cwd: string, options: Options,
   const showLatest = (): void => void show(true, 0).catch(report)
   const stop = follow(controller, { session, path, cwd }, () => void showOnceSettled().catch(report))
   if (Date.now() - modifiedAt > settledMs) showLatest()
+  else controller.tell('Reading the conversation…')
   return {
     conversation,
     controller,

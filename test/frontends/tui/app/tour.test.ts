@@ -122,4 +122,15 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
     await press(tui, 'Enter', 'Heard: another thing')
     await eventually(() => forksOf(lab)).toEqual([])
   })
+
+  test('where there is no conversation, a key starts the demo and hands it the keyboard', async () => {
+    const lab = await startLab({ script: story() })
+    const tui = await lab.terminal(['dtree'], { columns: 80, rows: 24 })
+    await tui.waitFor('d: Try the demo')
+    await tui.keys('d')
+    expect(await tui.waitFor('a: SQLite', timeout)).toContain('the model is scripted')
+    await press(tui, 'c', 'y: Confirm C JSON file')
+    await press(tui, 'q', 'Pane is dead (status 0')
+    expect(lab.model.requests).toEqual([])
+  })
 })
