@@ -1,0 +1,53 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { opening } from '../core/demo/decisions.ts'
+import { files } from '../core/demo/repository.ts'
+import { demoScript } from '../core/demo/script.ts'
+import { startLab } from '../test/support/lab.ts'
+import type { Terminal } from '../test/support/terminal.ts'
+import { screenSvg } from './screen-svg.ts'
+
+// Captures the real pane and the real terminal app on the demo's story. Only the model is scripted.
+
+const folder = 'docs/images'
+const lab = await startLab({ script: demoScript(0), files, projectName: 'home/shortlink' })
+
+async function capture(terminal: Terminal, name: string, title: string, wanted: string | RegExp): Promise<void> {
+  await terminal.waitFor(wanted)
+  // The rest of the frame may still be on its way.
+  await sleep(2000)
+  const screen = await terminal.tmux('capture-pane', '-peN')
+  if (screen.includes(lab.root.slice(-10))) throw new Error(`${name} shows a scratch path:\n${screen}`)
+  const columns = Number(await terminal.tmux('display-message', '-p', '#{pane_width}'))
+  writeFileSync(`${folder}/${name}.svg`, screenSvg(screen, columns, title))
+  console.log(`${folder}/${name}.svg`)
+}
+
+try {
+  mkdirSync(folder, { recursive: true })
+  const { failed, stderr } = await lab.run('dtree', ['install'])
+  if (failed) throw new Error(stderr)
+  const claude = await lab.terminal(['claude', '--permission-mode', 'manual'], { columns: 150, rows: 50 })
+  // Without this, Claude Code shows a tip about it.
+  await claude.tmux('set', '-g', 'focus-events', 'on')
+  await claude.waitFor('manual mode on')
+  await claude.say(opening)
+  await claude.waitFor('a: SQLite')
+
+  const tui = await lab.terminal(['dtree'], { columns: 116, rows: 34 })
+  await tui.waitFor('a: SQLite')
+  await tui.keys('a', 'x')
+  await capture(claude, 'pane', 'The pane beside a conversation in Claude Code', '✓ explored')
+
+  await tui.keys('x')
+  await tui.resize(116, 44)
+  await capture(tui, 'tui', "The terminal app: a fork's report, and the decision that follows", 'The next decision')
+  await tui.keys('u', 'z')
+  await tui.waitFor('Stop all')
+  await tui.waitForGone('Stop all')
+  await tui.keys('v')
+  await tui.resize(116, 24)
+  await capture(tui, 'tui-compare', 'The terminal app: three explored options side by side', 'Compare:')
+} finally {
+  await lab.close()
+}
