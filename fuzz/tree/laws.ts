@@ -24,9 +24,12 @@ export class Laws {
 
   forkStarts({ job, tree }: Fork, wishes: Set<Wish>): void {
     const { key } = job.run
-    const wish = [...wishes].find(each => each.tree === tree && each.explore.includes(key))
+    // The narrowest wish first, so that a wider one is left for the fork that needs it.
+    const [wish] = [...wishes]
+      .flatMap(each => (each.tree === tree ? each.explore.filter(keys => keys.includes(key)) : []))
+      .sort((one, other) => one.length - other.length)
     assert(wish, `${key} is explored unasked`)
-    wish.explore = wish.explore.filter(each => each !== key)
+    wish.length = 0
     this.#tally.add(key.length > 3 ? 'deeper forks' : 'forks')
   }
 

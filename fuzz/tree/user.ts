@@ -3,8 +3,8 @@ import type { Controller } from '../../core/engine/controller.ts'
 import type { Block, Button, View } from '../../core/view/blocks.ts'
 import type { Step } from './steps.ts'
 
-/** What a press allows: one fork for each of `explore`, and one handing over of an answer. */
-export type Wish = { tree: string | undefined; explore: string[]; answer?: 'any' | { text: string } }
+/** What a press allows: one fork for each list of keys in `explore`, and one handing over of an answer. */
+export type Wish = { tree: string | undefined; explore: string[][]; answer?: 'any' | { text: string } }
 
 const flatten = (block: Block): Block[] =>
   block.kind === 'box'
@@ -33,8 +33,12 @@ export function actionIn(view: View, step: Step & { do: 'press' | 'type' }): Act
 
 export function wishOf(action: Action, view: View, controller: Controller): Wish {
   const wish = { tree: view.tree, explore: [] }
-  if (action.type === 'explore') return { ...wish, explore: [action.key ?? ''] }
-  if (action.type === 'explore-all') return { ...wish, explore: controller.optionsInView() }
+  if (action.type === 'explore') {
+    // Without a key it means the latest pick, or the branch being read, whose key ends the view's place.
+    const inView = [...controller.optionsInView(), controller.view(80).place.split(':').at(-1) ?? '']
+    return { ...wish, explore: [action.key ? [action.key] : inView] }
+  }
+  if (action.type === 'explore-all') return { ...wish, explore: controller.optionsInView().map(key => [key]) }
   if (action.type === 'confirm') return { ...wish, answer: { text: action.text } }
   return action.type === 'edit' ? { ...wish, answer: 'any' } : wish
 }
