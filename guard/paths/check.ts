@@ -6,8 +6,8 @@ import type { Place } from './place.ts'
 import { fold, refusePath, resolvePath, withoutDataVolume } from './resolve.ts'
 import { whySpecial } from './special.ts'
 
-/** `REV:` or `:(magic)`, a stage as in `:2:`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
-const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:\d:/, /^[^}]*\}[^:]*:/, /^.*:/s]
+/** `REV:` or `:(magic)`, a stage as in `:2:` or an exclusion as in `:!`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
+const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:(?:\d:|[!^])/, /^[^}]*\}[^:]*:/, /^.*:/s]
 const harmlessDevices = new Set(['/dev/null', '/dev/stdin'])
 
 /** Refuses a path that reaches a special or denied place from any of the directories. Returns where it may end. */
@@ -53,6 +53,8 @@ export function checkRevision(revision: string, place: Place): void {
   for (const prefix of beforeTreePath) {
     if (!prefix.test(revision)) continue
     const inTree = revision.replace(prefix, '')
+    // git also looks that part up on disk, to choose its error message or to normalise a pathspec.
+    checkPath(inTree, place)
     for (const directory of checkPath('.', place)) {
       const parts = directory.split('/')
       for (; parts.length > 0; parts.pop()) refuseDenied(revision, `${parts.join('/')}/${inTree}`, place)

@@ -165,3 +165,10 @@ describe("a path in a revision starts at the repository's root", () => {
 
   test.each(['show HEAD:keys/a.pub', 'show keys/a.pem', 'show HEAD:', 'show a:c:bb'])('not %j', inSource.allows)
 })
+
+test.each(['HEAD:/net/h/x', ':(exclude)/net/h', ':!/net/h', ':^/net/h', ':0:/net/h', '1,2:/net/h', 'HEAD:to-net/h'])(
+  'the path in the revision %j is under /net',
+  revision => void guard.refuses(`show «${quote(revision)}»`, 'path'),
+)
+
+test.each(['show HEAD:net/http.go', "show ':!net'"])('%j names a folder of the repository', guard.allows)
