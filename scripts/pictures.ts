@@ -46,7 +46,7 @@ try {
   await tui.waitFor('Stop all')
   await tui.waitForGone('Stop all')
   await tui.keys('v')
-  await tui.resize(116, 24)
+  await tui.resize(116, 26)
   await capture(tui, 'tui-compare', 'The terminal app: three explored options side by side', 'Compare:')
 } finally {
   await lab.close()
