@@ -12,7 +12,7 @@ const shellReads = [
   "sed -n '1,40p' src/db.ts",
   'git status --short',
 ]
-const fileReads = ['README.md', 'src/db.ts', 'package.json', 'src/app.ts']
+const fileReads = ['README.md', 'src/db.ts', 'Makefile', 'src/app.ts']
 const callCount = shellReads.length + fileReads.length
 
 /** All that dtree adds to a fork: Node's start, the guard, the protocol and the store. The model takes no time. */
