@@ -7,7 +7,7 @@ import project from '../package.json' with { type: 'json' }
 // An edit that no longer matches its package costs only that time.
 
 /** Node takes several times as long to load these file by file. */
-const bundled = ['commander', 'ink', 'react', 'string-width', 'zod']
+const bundled = ['commander', 'execa', 'ink', 'react', 'string-width', 'zod']
 
 const edits: [file: RegExp, edit: (code: string) => string | Promise<string>][] = [
   // React's developer tools are not installed.

@@ -132,6 +132,8 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
   const guard = await openGuard({ cwd: tree.cwd, log: true })
   if (guard.policyError) throw new Ended('policy', guard.policyError)
   await requireProof(host, job.signal)
+  // The first check compiles the shell parser. Done now, that overlaps Claude Code's own start.
+  if (run.kind === 'explore') setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
   const from = (point: ForkPoint): Promise<T> =>
     runFork({
       ...task,

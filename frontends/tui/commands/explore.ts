@@ -4,6 +4,7 @@ import { staleReports } from '../../../core/report/files.ts'
 import { type Key, letterOf, parentOf, pathTo } from '../../../core/tree/keys.ts'
 import { findOption, optionAt, optionKeys, reportRun, type Tree } from '../../../core/tree/tree.ts'
 import { optionName } from '../../../core/view/words.ts'
+import { skipWasmOptimiser } from '../../../guard/cli/one-shot.ts'
 import { printable } from '../../../guard/printable.ts'
 import { printJson } from '../print.ts'
 import { type Headless, type HeadlessFlags, withQuestion } from './headless.ts'
@@ -20,6 +21,9 @@ export async function explore(
   if (!target || (target === 'other') !== Boolean(answer?.trim())) {
     throw new UserError('Name what to explore: a letter from A to H, a path such as b.a, all, or other "<answer>".')
   }
+  // A fork makes too few checks to repay the optimiser. Whatever loads after that flag loads slower, so jobs go first.
+  await import('../../../core/engine/jobs.ts')
+  skipWasmOptimiser()
   await withQuestion(flags, async headless => {
     const { work, root, finish, screen } = headless
     await finish('explain', root)
