@@ -53,6 +53,7 @@ export class World {
   async play(steps: Step[]): Promise<void> {
     this.#writeFile()
     for (const side of sides) this.#start(side)
+    await setImmediate()
     for (const step of steps) await this.#take(step)
     // Left alone, everything has to come to rest.
     for (let round = 0; round < 3 || this.#running.length > 0; round++) {
