@@ -4,13 +4,13 @@ import { compileFunction } from 'node:vm'
 import { buildSync } from 'esbuild'
 import { expect, vi } from 'vitest'
 
-export type Case = { name: string; run: () => Promise<void> }
+export type Case = { file: string; name: string; run: () => Promise<void> }
 type Body = (...row: unknown[]) => unknown
 
 /** Bundles the test files once. Each call of the result loads them afresh, with all they import, and lists the tests. */
 export function bundleTests(files: string[]): () => Case[] {
   const { outputFiles } = buildSync({
-    stdin: { contents: files.map(file => `import './${file}'`).join('\n'), resolveDir: process.cwd() },
+    stdin: { contents: files.map(file => `startFile('${file}'); require('./${file}')`).join('\n'), resolveDir: process.cwd() },
     // Stryker moves into its sandbox after esbuild has noted the directory.
     absWorkingDir: process.cwd(),
     bundle: true,
@@ -19,17 +19,22 @@ export function bundleTests(files: string[]): () => Case[] {
     packages: 'external',
     define: { 'import.meta.url': JSON.stringify(resolve('bundle.js')) },
   })
-  const load = compileFunction(`'use strict';${outputFiles[0]?.text}`, ['require'])
+  const load = compileFunction(`'use strict';${outputFiles[0]?.text}`, ['require', 'startFile'])
   const require = createRequire(import.meta.url)
   return () => {
     const cases: Case[] = []
-    load((name: string) => (name === 'vitest' ? vitestInto(cases) : require(name)))
+    let file = ''
+    const vitest = partOfVitest((name, run) => cases.push({ file, name, run }))
+    const startFile = (next: string): void => {
+      file = next
+    }
+    load((name: string) => (name === 'vitest' ? vitest : require(name)), startFile)
     return cases
   }
 }
 
 /** The part of vitest that the case tables use. A test that needs more fails before the first mutant. */
-function vitestInto(cases: Case[]): object {
+function partOfVitest(add: (name: string, run: Case['run']) => void): object {
   const cleanUps: Body[] = []
   const test = (name: string, body: Body): void => {
     const run = async (): Promise<void> => {
@@ -39,7 +44,7 @@ function vitestInto(cases: Case[]): object {
         for (const cleanUp of cleanUps.splice(0)) cleanUp()
       }
     }
-    cases.push({ name, run })
+    add(name, run)
   }
   const onTestFinished = (cleanUp: Body): number => cleanUps.push(cleanUp)
   return { expect, vi, onTestFinished, test: withEach(test), describe: withEach((_, body) => body()) }

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { bundleTests, type Case } from './collect.ts'
 
 // A Stryker test runner that stays in one process. vitest starts a worker for each mutant, which takes 20 times as long.
@@ -16,8 +17,22 @@ function testFiles(): string[] {
 }
 
 /** The instrumented code reads and writes this. */
-type Switches = { activeMutant?: string; currentTestId?: string; mutantCoverage?: object }
+type Switches = { activeMutant?: string; currentTestId?: string; mutantCoverage?: object; hitCount?: number; hitLimit?: number }
 const shared = globalThis as { __stryker__?: Switches }
+
+/** `testFilter` holds the tests that reach the mutant, and is missing where loading the code does. */
+type MutantRun = { activeMutant: { id: string; fileName: string }; testFilter?: string[]; hitLimit?: number }
+
+/** The mutant's own test file comes first, then its folder. The languages are judged by their own tests alone. */
+function choose(cases: Case[], source: string, testFilter?: string[]): (Case & { id: string })[] {
+  const mirror = `test${source.slice(source.lastIndexOf('/guard/')).replace(/\.ts$/, '.test.ts')}`
+  const distance = ({ file }: Case): number => Number(file !== mirror) + Number(dirname(file) !== dirname(mirror))
+  const wanted = testFilter && new Set(testFilter)
+  return cases
+    .map((each, index) => ({ ...each, id: String(index) }))
+    .filter(each => (wanted?.has(each.id) ?? true) && (!mirror.includes('/languages/') || distance(each) < 2))
+    .sort((a, b) => distance(a) - distance(b))
+}
 
 function createRunner(): object {
   const load: () => Case[] = bundleTests(testFiles())
@@ -37,15 +52,13 @@ function createRunner(): object {
       return { status: 'complete', tests, mutantCoverage: switches.mutantCoverage }
     },
 
-    /** `testFilter` holds the tests that reach the mutant, and is missing where loading the code does. */
-    async mutantRun({ activeMutant, testFilter }: { activeMutant: { id: string }; testFilter?: string[] }) {
-      shared.__stryker__ = { activeMutant: activeMutant.id }
-      const wanted = testFilter && new Set(testFilter)
+    async mutantRun({ activeMutant, testFilter, hitLimit }: MutantRun): Promise<object> {
+      // Past the hit limit the instrumented code throws, which ends most endless loops without a restart.
+      shared.__stryker__ = { activeMutant: activeMutant.id, hitCount: 0, hitLimit }
       const ran: string[] = []
       try {
-        for (const [index, { run }] of load().entries()) {
-          if (wanted && !wanted.has(String(index))) continue
-          ran.push(String(index))
+        for (const { id, run } of choose(load(), activeMutant.fileName, testFilter)) {
+          ran.push(id)
           await run()
         }
         return { status: 'survived', nrOfTests: ran.length }
