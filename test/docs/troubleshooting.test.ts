@@ -6,7 +6,7 @@ test('the troubleshooting page has a row for each ending, with the start of its 
   const [table = ''] = readFileSync('core/fork/ending.ts', 'utf8').split('\n}')
   const endings = [...table.matchAll(/^ {2}'?([a-z-]+)'?:/gm)].map(([, name]) => name)
   const [, section = ''] = readFileSync('docs/troubleshooting.md', 'utf8').split('## How a fork can end')
-  const rows = [...section.matchAll(/^\| `([a-z-]+)` \| (.+?) \|/gm)]
+  const rows = [...section.matchAll(/^\| `([a-z-]+)` +\| (.+?) +\|/gm)]
   expect(rows.map(([, name]) => name)).toEqual(endings)
   for (const [, name, start = ''] of rows) expect(new Ended(name as Ending).message.slice(0, start.length)).toBe(start)
 })
