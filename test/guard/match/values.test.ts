@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { valueTypeNames } from '../../../guard/match/values.ts'
 import type { ValueType } from '../../../guard/policy/schema.ts'
 import { quote } from '../../../guard/shell/quote.ts'
 import type { RefusalCode } from '../../../guard/verdict.ts'
@@ -40,12 +41,52 @@ const rows: Row[] = [
     ),
     says: 'only %s, %b',
   },
+  {
+    type: 'awk-path',
+    good: ['a', './a=b', 'a/inet'],
+    bad: ['/inet/tcp/0/h/80', 'ab=c', 'a::b=c'],
+    says: 'for awk',
+    isPath: true,
+  },
+  { type: 'object-path', good: ['a@b', './@a'], bad: ['@flags'], says: 'write ./', isPath: true },
+  {
+    type: 'date',
+    good: ['2024-01-31', '@1700000000', '2 days ago'],
+    bad: ['', '1', '60', ' -60', 'TZ="a" b', 'a"'],
+    says: 'a date',
+  },
+  { type: 'offset', good: ['16', '+1k', '-2', '0x1fA0'], bad: ['', '0x', '0xg', 'a1', '1f', '1kk'], says: 'a decimal' },
+  {
+    type: 'port',
+    good: ['TCP', ':3', '6udp:80,8000-8010'],
+    bad: ['@host', ':http', 'tcp@host:80', '5'],
+    says: 'a protocol',
+  },
+  {
+    type: 'awk-assignment',
+    good: ['n=1', 'max_2=', 'N=1', 'FS=,', 'ORS=;'],
+    bad: ['n', 'ARGC=2', 'NR=1', '1a=2'],
+    says: 'NAME=VALUE',
+  },
+  { type: 'small-count', good: ['0', '999999'], bad: ['', '-1', '1k', '1000000'], says: '0 to 999999' },
+  { type: 'config-key', good: ['user.name', 'a-b.c.d'], bad: ['edit', 'a.', './a.b'], says: 'a key' },
+  {
+    type: 'reflog-name',
+    good: ['main', 'stash', 'HEAD', 'origin/main', 'fix-1'],
+    bad: ['drop', 'expire', 'remain', 'HEAD:a'],
+    says: 'name of a ref',
+    isPath: true,
+  },
   { type: 'sed', good: ['1p'], bad: ['w out'], code: 'script' },
   { type: 'awk', good: ['{print $1}'], bad: ['{system("a")}'], code: 'script' },
   { type: 'jq', good: ['.a'], bad: ['repeat(1)'], code: 'script' },
   { type: 'git-format', good: ['oneline'], bad: ['%G?'], code: 'script' },
   { type: 'git-ref-format', good: ['%(refname)'], bad: ['%(signature)'], code: 'script' },
 ]
+
+test('every type has a row', () => {
+  expect(rows.map(row => row.type)).toEqual(expect.arrayContaining(valueTypeNames))
+})
 
 describe.each(rows)('$type', ({ type, good, bad = [], says, code = 'value', isPath }) => {
   const guard = guardOf(policyOf({ t: { values: { '--value': type }, dashes: true } }))
