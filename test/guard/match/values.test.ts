@@ -20,7 +20,7 @@ const rows: Row[] = [
   },
   { type: 'path', good: ['', 'a', '+1', '/dev/null'], isPath: true },
   { type: 'directory', good: ['a', '..'], isPath: true },
-  { type: 'revision', good: ['HEAD~1', 'HEAD:net', 'HEAD:dev/a', ':/net'], isPath: true },
+  { type: 'revision', good: ['HEAD~1', 'HEAD:net', 'HEAD:dev/a', ':/src'], isPath: true },
   { type: 'plain-path', good: ['a+', './+1f'], bad: ['+1f', '+'], says: 'write ./', isPath: true },
   { type: 'undashed', good: ['a-b', '-', '=a'], bad: ['-a', '--', '-\n'], says: 'without a dash' },
   { type: 'undashed-path', good: ['a-b=', '-'], bad: ['-a', '=a', '-\n'], says: 'write ./', isPath: true },

@@ -134,6 +134,11 @@ test.each(['cat /dev/null /dev/stdin', 'cat / /proc', 'grep /net/ a', 'grep .env
   guard.allows,
 )
 
+test('git looks the path in a revision up on disk too', () => {
+  guard.refuses('show «HEAD:to-net/h»', 'path')
+  guard.refuses("show «':!/net/h'»", 'path')
+})
+
 test('a path that cannot be looked up is refused', () => {
   const readLink = (path: string): undefined => {
     if (path === '/odd') throw new Error('EIO')
