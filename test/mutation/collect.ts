@@ -10,7 +10,10 @@ type Body = (...row: unknown[]) => unknown
 /** Bundles the test files once. Each call of the result loads them afresh, with all they import, and lists the tests. */
 export function bundleTests(files: string[]): () => Case[] {
   const { outputFiles } = buildSync({
-    stdin: { contents: files.map(file => `startFile('${file}'); require('./${file}')`).join('\n'), resolveDir: process.cwd() },
+    stdin: {
+      contents: files.map(file => `startFile('${file}'); require('./${file}')`).join('\n'),
+      resolveDir: process.cwd(),
+    },
     // Stryker moves into its sandbox after esbuild has noted the directory.
     absWorkingDir: process.cwd(),
     bundle: true,

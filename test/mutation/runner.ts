@@ -17,7 +17,13 @@ function testFiles(): string[] {
 }
 
 /** The instrumented code reads and writes this. */
-type Switches = { activeMutant?: string; currentTestId?: string; mutantCoverage?: object; hitCount?: number; hitLimit?: number }
+type Switches = {
+  activeMutant?: string
+  currentTestId?: string
+  mutantCoverage?: object
+  hitCount?: number
+  hitLimit?: number
+}
 const shared = globalThis as { __stryker__?: Switches }
 
 /** `testFilter` holds the tests that reach the mutant, and is missing where loading the code does. */
