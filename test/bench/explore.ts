@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ScriptedRequest, Step } from '../../core/scripted/model.ts'
 import { bash, requestsOf, story } from '../support/story.ts'
@@ -38,8 +39,14 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
   }
 
   try {
-    const guarded = (): Promise<number> =>
-      fork(['node', dtree, 'explore', 'a', '--again', '--json', '--session', session])
+    const trees = join(lab.env.XDG_STATE_HOME as string, 'dtree', 'trees')
+    const log = join(trees, readdirSync(trees)[0] as string)
+    const explained = readFileSync(log)
+    const guarded = (): Promise<number> => {
+      // Every round starts from the question as it was explained, without the forks of the rounds before.
+      writeFileSync(log, explained)
+      return fork(['node', dtree, 'explore', 'a', '--json', '--session', session])
+    }
     await guarded()
     const prompt = lab.model.requests[0]?.prompt
     const allowAll = ['--permission-mode', 'manual', '--allowedTools', 'Bash', 'Read']
