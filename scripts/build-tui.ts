@@ -1,13 +1,12 @@
-import { readFile } from 'node:fs/promises'
+import { readFile, writeFile } from 'node:fs/promises'
+import { isBuiltin } from 'node:module'
 import { resolve } from 'node:path'
-import { type BuildOptions, type Plugin, transform } from 'esbuild'
-import project from '../package.json' with { type: 'json' }
+import { setFlagsFromString } from 'node:v8'
+import { Script } from 'node:vm'
+import { type BuildOptions, build, type Plugin, transform } from 'esbuild'
 
 // All of this is for the time to the first frame, which `npm run bench -- first-frame` measures.
 // An edit that no longer matches its package costs only that time.
-
-/** Node takes several times as long to load these file by file. */
-const bundled = ['commander', 'execa', 'ink', 'react', 'string-width', 'zod']
 
 const edits: [file: RegExp, edit: (code: string) => string | Promise<string>][] = [
   // React's developer tools are not installed.
@@ -55,22 +54,63 @@ const fastStart: Plugin = {
   },
 }
 
-/** The `dtree` command is built like the others, but with its packages inside. */
-export function tuiBuild(shared: BuildOptions): BuildOptions {
-  return {
+/** The bundle is a function, not a module, so it requires Node's modules, each when it is first used. */
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path }) =>
+      isBuiltin(path) ? { path, namespace: 'node' } : undefined,
+    )
+    bundler.onLoad({ filter: /./, namespace: 'node' }, ({ path }) => ({ contents: `module.exports = load('${path}')` }))
+  },
+}
+
+/** The headless commands start a fork sooner for not reading the bytecode of Ink, React and the other commands. */
+const withoutScreens: Plugin = {
+  name: 'without-screens',
+  setup: bundler =>
+    bundler.onResolve({ filter: /^\.\/(?:app|commands)\// }, ({ path }) =>
+      /\/(?:explain|explore)\.ts$/.test(path) ? undefined : { path, external: true },
+    ),
+}
+
+/** V8 compiles a function on its first call. The bytecode should hold them all. */
+function compileWhole(source: string): Buffer {
+  setFlagsFromString('--no-lazy')
+  const script = new Script(source)
+  // V8 accepts bytecode only under the flags that it was saved with.
+  setFlagsFromString('--lazy')
+  return script.createCachedData()
+}
+
+/** Builds the `dtree` command: launch.ts, and the bundle and bytecode that it runs. */
+export async function buildTui(shared: BuildOptions): Promise<void> {
+  await build({
     ...shared,
-    entryPoints: { dtree: 'frontends/tui/main.ts' },
+    entryPoints: { dtree: 'frontends/tui/launch.ts' },
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    splitting: false,
+  })
+  await buildBundle('app', shared)
+  await buildBundle('headless', { ...shared, plugins: [withoutScreens, ...(shared.plugins ?? [])] })
+}
+
+async function buildBundle(name: string, shared: BuildOptions): Promise<void> {
+  await build({
+    ...shared,
+    entryPoints: { [name]: 'frontends/tui/main.ts' },
+    outExtension: { '.js': '.bundle' },
+    splitting: false,
     packages: 'bundle',
-    external: Object.keys(project.dependencies).filter(name => !bundled.includes(name)),
-    define: { 'process.env.NODE_ENV': '"production"' },
+    define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': 'bundleUrl' },
     // Names and short lines stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
-    // The CommonJS packages require Node's own modules.
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module'\nconst require = requireFrom(import.meta.url)",
-    },
-    plugins: [...(shared.plugins ?? []), fastStart],
-  }
+    banner: { js: "(async (load, bundleUrl) => { 'use strict';" },
+    footer: { js: '})' },
+    plugins: [...(shared.plugins ?? []), requireBuiltins, fastStart],
+  })
+  await writeFile(`dist/${name}.bytecode`, compileWhole(await readFile(`dist/${name}.bundle`, 'utf8')))
 }

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises'
 import { pathToFileURL } from 'node:url'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { buildPlugin } from './build-plugin.ts'
-import { tuiBuild } from './build-tui.ts'
+import { buildTui } from './build-tui.ts'
 
 /** Validates and merges the built-in tables now, so that a check only has to parse JSON. */
 const inlineBuiltinPolicy: Plugin = {
@@ -42,5 +42,5 @@ await build({
   splitting: false,
   define: { 'import.meta.url': '__filename' },
 })
-await build(tuiBuild(options))
+await buildTui(options)
 await buildPlugin('dist/plugin')

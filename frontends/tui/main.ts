@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander'
 import { UserError } from '../../core/errors.ts'
 import { Ended } from '../../core/fork/ending.ts'

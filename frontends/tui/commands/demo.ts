@@ -44,7 +44,7 @@ export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<v
 }
 
 async function inTui(stage: Stage): Promise<[string, ...string[]]> {
-  return [process.execPath, built('dtree.js'), '--session', await stage.converse(opening)]
+  return [process.execPath, built('dtree.cjs'), '--session', await stage.converse(opening)]
 }
 
 function inPane(stage: Stage, host: string): [string, ...string[]] {

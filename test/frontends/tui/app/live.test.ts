@@ -62,7 +62,7 @@ test.skipIf(!has('tmux'))(
     await tui.waitFor('Pro of SQLite')
     await press(tui, 'b', 'y: Confirm B')
     // Held still, the app gets its Confirm for a question that closed while it was not looking.
-    const app = processesOf(lab).find(({ command }) => command.includes('dtree.js'))?.pid ?? Number.NaN
+    const app = processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid ?? Number.NaN
     process.kill(app, 'SIGSTOP')
     await tui.keys('y')
     await prompt(claude, 'neither')
