@@ -1,5 +1,6 @@
 import { staleReports } from '../report/files.ts'
 import { TreeLog, treeId } from '../store/log.ts'
+import { readAnswerTo } from '../transcript/asking.ts'
 import type { Key } from '../tree/keys.ts'
 import { isActive, rootKeys, type Tree } from '../tree/tree.ts'
 import type { View } from '../view/blocks.ts'
@@ -36,12 +37,14 @@ export class Controller {
   }
 
   /** Takes up the question that the conversation now waits on, and closes the one before. It spends nothing. */
-  attach(opening: Pick<Tree, 'session' | 'cwd' | 'asking'>, { keepView = false } = {}): Work {
+  attach(opening: Pick<Tree, 'session' | 'cwd' | 'asking'> & { path?: string }, { keepView = false } = {}): Work {
     const id = treeId(opening.session, opening.asking.id)
     const known = this.#visits.find(({ work }) => work.log.id === id)
     const visit = known ?? new Visit(new TreeLog(opening), this.#frontend)
     if (this.latest !== visit.work) {
-      if (this.latest?.tree.session === opening.session) this.moveOn()
+      const before = this.latest?.tree
+      // The next question can come before the transcript has been looked at for the answer to the last.
+      if (before?.session === opening.session) this.moveOn(opening.path && readAnswerTo(opening.path, before.asking.id))
       this.#visits = [...this.#visits.filter(each => each !== visit), visit]
       for (const old of this.#visits.splice(0, this.#visits.length - maxVisits)) void old.work.close()
       this.#notice = undefined

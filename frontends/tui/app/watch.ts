@@ -40,7 +40,7 @@ export function watch(conversation: Conversation, cwd: string, options: Options,
     const asking = question ?? (orLastReply ? lastReply(path) : undefined)
     if (!controller.latest) controller.tell(undefined)
     if (!asking || isClosed) return
-    const work = controller.attach({ session, cwd, asking })
+    const work = controller.attach({ session, cwd, path, asking })
     if (!question || explained.has(work)) return
     explained.add(work)
     await sleep(question.questions ? 0 : graceMs)

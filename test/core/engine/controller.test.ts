@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -77,4 +77,17 @@ test('a ninth option and an over-long answer are refused, and the ninth is given
 
 test.each(['i', 'a b', 'all now', 'ab', 'constructor'])('/explain %s means nothing', args => {
   expect(parseSlash(args)).toBeUndefined()
+})
+
+test('the answer is recorded even when the next question comes before the transcript is looked at', async () => {
+  const { controller } = await explained()
+  const first = controller.latest
+  const path = join(first.tree.cwd, 'transcript.jsonl')
+  const records = [
+    { type: 'assistant', uuid: 'q', parentUuid: null, message: { content: 'Which?' } },
+    { type: 'user', uuid: 'u', parentUuid: 'q', message: { content: 'neither' } },
+  ]
+  writeFileSync(path, records.map(record => `${JSON.stringify(record)}\n`).join(''))
+  controller.attach({ ...first.tree, path, asking: { id: 'next', text: 'And now?' } })
+  expect(first.tree.closed?.reply).toBe('neither')
 })
