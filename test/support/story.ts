@@ -107,5 +107,7 @@ export function asking(first = {}) {
     },
   ]
   return ({ round, toolResults }: ScriptedRequest): Step =>
-    round === 0 ? { tools: [{ name: 'AskUserQuestion', input: { questions } }] } : `Result: ${toolResults[0]?.text}`
+    round === 0
+      ? { text: 'Two things first.', tools: [{ name: 'AskUserQuestion', input: { questions } }] }
+      : `Result: ${toolResults[0]?.text}`
 }

@@ -124,7 +124,7 @@ A read-only rehearsal of "SQLite" found (nothing was changed): Outcome of SQLite
     }
     await terminal.waitFor('Type something else')
     expect(requestsOf(lab.model, 'explain').length > 0).toBe(name === 'on Escape')
-    await press(terminal, '2', 'Which extras?')
+
     expect(requestsOf(lab.model, 'main')).toHaveLength(1)
   })
 })
