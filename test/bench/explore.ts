@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto'
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { forkArguments } from '../../core/fork/command.ts'
 import type { ScriptedRequest, Step } from '../../core/scripted/model.ts'
+import { readAsking } from '../../core/transcript/asking.ts'
 import { bash, requestsOf, story } from '../support/story.ts'
 import { dtree, explainedLab, inTurns, timed } from './commands.ts'
 import { type Figure, median, type Options } from './measure.ts'
@@ -15,6 +18,12 @@ const shellReads = [
 ]
 const fileReads = ['README.md', 'src/db.ts', 'Makefile', 'src/app.ts']
 const callCount = shellReads.length + fileReads.length
+
+/** The fork's own command line, with an allow rule in place of the ask rule and the prompt tool. */
+function withEverythingAllowed(args: string[]): string[] {
+  const allowing = args.map(arg => arg.replace('"ask":["*"]', '"allow":["Bash","Read"]'))
+  return allowing.toSpliced(allowing.indexOf('--permission-prompt-tool'), 2)
+}
 
 /** All that dtree adds to a fork: Node's start, the guard, the protocol and the store. The model takes no time. */
 export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
@@ -48,10 +57,13 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
       return fork(['node', dtree, 'explore', 'a', '--json', '--session', session])
     }
     await guarded()
-    const prompt = lab.model.requests[0]?.prompt
-    const allowAll = ['--permission-mode', 'manual', '--allowedTools', 'Bash', 'Read']
+    const message = { role: 'user', content: lab.model.requests[0]?.prompt }
+    const point = { cwd: project, session, at: readAsking(lab.transcript(session))?.forkAt }
     const bare = (): Promise<number> =>
-      fork(['claude', '-p', '--resume', session, '--fork-session', ...allowAll], prompt)
+      fork(
+        ['claude', ...withEverythingAllowed(forkArguments(point, 30, randomUUID()))],
+        `${JSON.stringify({ type: 'user', message })}\n`,
+      )
     await bare()
     const [bares, ours] = await inTurns(quick ? 4 : 30, bare, guarded)
     yield { name: 'a bare fork with ten calls, everything allowed', value: median(bares), unit: 'ms' }
