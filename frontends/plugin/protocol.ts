@@ -9,9 +9,12 @@ import type { View } from '../../core/view/blocks.ts'
 /** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
 export const protocolVersion = 1
 
+/** The main agent's turns since the mod was loaded. The mod counts them, as the engine may start late. */
+export type Turns = { started: number; isRunning: boolean }
+
 export type EngineCalls = {
-  /** A turn has ended on a reply that passed the text filter. */
-  reply: (where: Where, text: string) => Promise<void>
+  /** The turn of this number has ended on a reply that passed the text filter. */
+  reply: (where: Where, text: string, turn: number) => Promise<void>
   /** The mod has loaded into a conversation that may already wait on a question. It spends nothing. */
   resume: (where: Where) => Promise<void>
   /** Whether the pane takes this AskUserQuestion. */
@@ -21,7 +24,7 @@ export type EngineCalls = {
   /** Resolves, once the command's work has ended, with the view as text. */
   command: (where: Where, args: string) => Promise<string>
   act: (action: Action, tree: string | null) => Promise<void>
-  turn: (isRunning: boolean) => Promise<void>
+  turn: (turns: Turns) => Promise<void>
   /** The conversation was cleared, or another was resumed. */
   leave: () => Promise<void>
   resize: (columns: number) => Promise<void>
@@ -36,6 +39,11 @@ export type ModCalls = HostModels & {
   send: (answer: Answer) => Promise<string | null>
   fill: (text: string) => Promise<boolean>
   copy: (text: string) => Promise<boolean>
+}
+
+/** For a call that only draws or informs: its failure must not end the caller. */
+export function quietly(call: Promise<unknown>): void {
+  call.catch(() => {})
 }
 
 /** An Error does not survive JSON, so it travels as its message. */

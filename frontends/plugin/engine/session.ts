@@ -11,12 +11,12 @@ import type { Answer, Asked } from '../../../core/tree/events.ts'
 import { rootKey } from '../../../core/tree/keys.ts'
 import { plainText } from '../../../core/view/plain.ts'
 import { statusLine } from '../../../core/view/status.ts'
-import type { EngineCalls, ModCalls } from '../protocol.ts'
+import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
 
 /** The engine's side of one Claude Code process. */
 export function pluginSession(mod: ModCalls, options: Options): { calls: EngineCalls; close: () => Promise<void> } {
   let columns = 80
-  let isTurnRunning = false
+  let turns: Turns = { started: 0, isRunning: false }
   let isDrawDue = false
   let shown = ''
   let openWork: Work | undefined
@@ -44,16 +44,16 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
     const work = controller.latest
     if (work) void deliver(work, answer => send(work, answer))
     // Once a question is over, the pane stays only for its reports.
-    if (work === openWork && work?.tree.closed && Object.keys(work.tree.findings).length === 0) void mod.closePane()
+    if (work === openWork && work?.tree.closed && Object.keys(work.tree.findings).length === 0) quietly(mod.closePane())
     openWork = work?.tree.closed || Object.keys(work?.tree.choices ?? {}).length === 0 ? undefined : work
     const frame = [controller.view(columns), (work && statusLine(work.tree, needsHint)) ?? null] as const
-    if (JSON.stringify(frame) !== shown) void mod.show(...frame)
+    if (JSON.stringify(frame) !== shown) quietly(mod.show(...frame))
     shown = JSON.stringify(frame)
   }
 
   async function send({ tree: { asking } }: Work, answer: Answer): Promise<string | undefined> {
     if (asking.forkAt && following && !isStillOpen(following.where.path, asking.id)) return 'the question had closed'
-    if (isTurnRunning && !asking.questions) return 'Claude is in the middle of a turn'
+    if (turns.isRunning && !asking.questions) return 'Claude is in the middle of a turn'
     return (await mod.send(answer)) ?? undefined
   }
 
@@ -68,12 +68,18 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
   }
 
   const calls: EngineCalls = {
-    async reply(where, text) {
+    async reply(where, text, turn) {
       const ending = text.trim().slice(-60)
       const found = awaitAsking(where.path, asking => asking.text.trim().endsWith(ending))
-      const attached = found.then(asking => attach(where, asking ?? { id: randomUUID(), text }, { keepView: true }))
-      attaching = attached
+
+      const attached = found.then(asking => {
+        // A queued message follows a reply at once. The reply is then answered, not missing from the transcript.
+        if (!asking && turns.started > turn) return undefined
+        return attach(where, asking ?? { id: randomUUID(), text }, { keepView: true })
+      })
+      attaching = attached.catch(() => {})
       const work = await attached
+      if (!work) return
       needsHint = true
       await work.run('gate', rootKey(0))
       if (!work.tree.isDecision || work.tree.closed) return
@@ -118,8 +124,8 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
       return plainText([...view.blocks, { kind: 'gap' }, { kind: 'text', spans: view.footer }])
     },
     act: (action, tree) => controller.act(action, tree ?? undefined),
-    async turn(isRunning) {
-      isTurnRunning = isRunning
+    async turn(now) {
+      turns = now
       // The transcript closes every question that it holds; this closes the others.
       if (controller.latest?.tree.asking.forkAt === undefined) controller.moveOn()
     },

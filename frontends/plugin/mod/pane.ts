@@ -1,7 +1,7 @@
 import type { Where } from '../../../core/engine/question.ts'
 import type { Answer } from '../../../core/tree/events.ts'
 import { text, type View } from '../../../core/view/blocks.ts'
-import type { EngineCalls, ModCalls } from '../protocol.ts'
+import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
 import type { Host } from './host.ts'
@@ -25,6 +25,8 @@ export type Pane = {
   call: <T>(use: (engine: EngineCalls, where: Where) => Promise<T>) => Promise<T | undefined>
   /** The same, but only if the engine is running already. */
   notify: (use: (engine: EngineCalls) => Promise<void>) => void
+  /** A turn has started or ended. Returns its number. */
+  turn: (isRunning: boolean) => number
   handlers: Handlers
 }
 
@@ -35,7 +37,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   const { id } = paneRequest
   let engine: EngineCalls | undefined
   let hasFailed = false
-  const quietly = (call: Promise<unknown>): void => void call.catch(() => {})
+  let turns: Turns = { started: 0, isRunning: false }
 
   function show(view: View, status: string | undefined): void {
     const before = pane.view
@@ -115,6 +117,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
           hasFailed = false
           engine = startEngine($, calls, options, onGone)
           quietly(engine.resize(pane.columns))
+          quietly(engine.turn(turns))
         }
         return await use(engine, where)
       } catch (error) {
@@ -123,6 +126,11 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
       }
     },
     notify: use => engine && quietly(use(engine)),
+    turn(isRunning) {
+      turns = { started: turns.started + Number(isRunning), isRunning }
+      pane.notify(running => running.turn(turns))
+      return turns.started
+    },
     handlers: {
       press(action) {
         const { tree = null } = pane.view

@@ -42,15 +42,15 @@ export function register(on: On, options: PluginOptions): void {
   })
 
   on('turn.start', (_, e, next) => {
-    if (e.agentId === undefined) pane?.notify(engine => engine.turn(true))
+    if (e.agentId === undefined) pane?.turn(true)
     return next(e)
   })
 
   on('turn.complete', async ($, e, next) => {
     if (!pane || e.agentId !== undefined) return next(e)
-    pane.notify(engine => engine.turn(false))
+    const turn = pane.turn(false)
     if (e.reason === 'answer' && mayNeedDecision(e.answer)) {
-      const noticed = pane.call((engine, where) => engine.reply(where, e.answer))
+      const noticed = pane.call((engine, where) => engine.reply(where, e.answer, turn))
       if (isWaitMode) await outlastBudget($, noticed)
     }
     return next(e)

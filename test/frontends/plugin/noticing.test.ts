@@ -126,6 +126,25 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     await press(terminal, 'y', 'Heard: Postgres')
   })
 
+  test('a question that a queued message has answered is neither checked nor shown', async () => {
+    let reply = () => {}
+    const queued = new Promise<undefined>(resolve => {
+      reply = () => resolve(undefined)
+    })
+    const lab = await labWithPlugin({ script: story({ main: () => queued }) })
+    const terminal = await startClaude(lab)
+    await terminal.say('go')
+    await eventually(() => kinds(lab)).toEqual(['main'])
+    await terminal.say('use files')
+    await terminal.waitFor(/queued/)
+    reply()
+    await terminal.waitFor('Heard: use files')
+    // The command waits until the engine has given up looking for that question.
+    await terminal.say('/explain')
+    await terminal.waitFor('No decision was noticed')
+    expect(kinds(lab)).toEqual(['main', 'main'])
+  })
+
   test('in the cheap mode the small model proposes options, and analyses only the one picked', async () => {
     const lab = await labWithPlugin({ options: { cheap: true } })
     const terminal = await startClaude(lab)
