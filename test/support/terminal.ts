@@ -22,6 +22,8 @@ export type Terminal = {
   /** Resolves to the screen that matched. */
   waitFor(wanted: string | RegExp, timeoutMs?: number): Promise<string>
   waitForGone(unwanted: string | RegExp, timeoutMs?: number): Promise<string>
+  /** The program's exit code, or '' while it runs. */
+  exitCode(): Promise<string>
   resize(columns: number, rows: number): Promise<void>
   /** Any other command, on this terminal's own server. */
   tmux(...args: string[]): Promise<string>
@@ -83,6 +85,11 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
     waitFor: (wanted, timeoutMs) => waitUntil(true, wanted, timeoutMs),
     waitForGone: (unwanted, timeoutMs) => waitUntil(false, unwanted, timeoutMs),
     resize: async (x, y) => void (await onPane('resize-window', ...size(x, y))),
+    async exitCode() {
+      // tmux can miss the signal that its program has ended. The end of another child makes it look.
+      await tmux('run-shell', 'true')
+      return onPane('display', '-p', '#{pane_dead_status}')
+    },
     async say(text) {
       const before = await screen()
       await type(text)

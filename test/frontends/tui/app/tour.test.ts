@@ -57,7 +57,8 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
     await press(tui, 'Enter', 'y: Confirm')
     expect(await press(tui, 'y', 'copied, not sent')).toContain("tmux's buffer")
     expect(await tui.tmux('show-buffer')).toMatch(/^SQLite.*quick 日本語.*Rollback/s)
-    await press(tui, 'q', 'Pane is dead (status 0')
+    await tui.keys('q')
+    await eventually(tui.exitCode).toBe('0')
 
     const paid = lab.model.requests.length
     writeFileSync(join(lab.project, 'src/db.ts'), 'changed\n')
@@ -130,7 +131,8 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
     await tui.keys('d')
     expect(await tui.waitFor('a: SQLite', timeout)).toContain('the model is scripted')
     await press(tui, 'c', 'y: Confirm C JSON file')
-    await press(tui, 'q', 'Pane is dead (status 0')
+    await tui.keys('q')
+    await eventually(tui.exitCode).toBe('0')
     expect(lab.model.requests).toEqual([])
   })
 })
