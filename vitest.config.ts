@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
@@ -9,5 +10,9 @@ export default defineConfig({
     // Many tests start the real Claude Code, shells or tmux. These are limits on a hang, not on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // Those tests mostly wait, so even two cores can carry two.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // A key can reach a terminal before its program listens. Only a missed screen is tried again, and the report says so.
+    retry: { count: 1, condition: /^(?:Never|Still) on screen/ },
   },
 })
