@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises'
-import { isBuiltin } from 'node:module'
+import { createRequire, isBuiltin } from 'node:module'
 import { resolve } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
@@ -23,6 +23,11 @@ const edits: [file: RegExp, edit: (code: string) => string | Promise<string>][] 
         'function diffAnsiCodes(from, to) {',
         '$& if (from.length === to.length && from.every((code, at) => code === to[at])) return [];',
       ),
+  ],
+  // execa does not use this table, so it can be left out.
+  [
+    /\bhuman-signals.build.src.main\.js$/,
+    code => code.replace('=getSignalsByNumber()', '=/* @__PURE__ */ getSignalsByNumber()'),
   ],
   // Only a namespace import lets the unused parts of zod be left out.
   [/\.ts$/, code => code.replace("import { z } from 'zod'", "import * as z from 'zod'")],
@@ -54,14 +59,28 @@ const fastStart: Plugin = {
   },
 }
 
-/** The bundle is a function, not a module, so it requires Node's modules, each when it is first used. */
+/**
+ * The bundle is a function, not a module, so it requires Node's modules, each when it is first used.
+ * An import gets an ES module: given CommonJS, esbuild would copy all its properties for each file that imports it.
+ */
 const requireBuiltins: Plugin = {
   name: 'require-builtins',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path }) =>
-      isBuiltin(path) ? { path, namespace: 'node' } : undefined,
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path, kind }) =>
+      isBuiltin(path) ? { path, namespace: kind === 'require-call' ? 'required' : 'imported' } : undefined,
     )
-    bundler.onLoad({ filter: /./, namespace: 'node' }, ({ path }) => ({ contents: `module.exports = load('${path}')` }))
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = load('${path}')`,
+    }))
+    bundler.onLoad({ filter: /./, namespace: 'imported' }, ({ path }) => ({
+      contents: [
+        `const builtin = load('${path}'), pick = name => builtin[name]`,
+        'export default builtin',
+        ...Object.keys(createRequire(import.meta.url)(path)).map(
+          name => `const $${name} = /* @__PURE__ */ pick('${name}'); export { $${name} as ${name} }`,
+        ),
+      ].join('\n'),
+    }))
   },
 }
 

@@ -35,7 +35,7 @@ async function fork(host: string, stage: Stage, signal?: AbortSignal): Promise<u
     throw new Error('claude did not use the scratch configuration; set DTREE_CLAUDE to the executable itself')
   }
   const task = { prompt: trial.prompt, schema: z.object({ done: z.literal(true) }), maxTurns: 5, timeoutMs, signal }
-  await runFork({ ...task, host, env, point: { cwd, session }, guard: trial.trialGuard(cwd) })
+  await runFork({ ...task, host, env, point: { cwd, session }, openGuard: async () => trial.trialGuard(cwd) })
 }
 
 function writes(project: string): string[] {

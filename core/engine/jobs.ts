@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { z } from 'zod'
-import { openGuard } from '../../guard/open.ts'
+import type { Guard, GuardOptions } from '../../guard/open.ts'
 import { requireProof } from '../doctor/gate.ts'
 import type { ForkPoint } from '../fork/command.ts'
 import { Ended } from '../fork/ending.ts'
@@ -37,6 +37,10 @@ export type Job = {
 /** An explanation needs no tools, but a model may still try one or two. */
 const explainTurns = 4
 const latestPointNote = 'The asking message could not be found, so this fork started from the end of the conversation.'
+
+// Imported late, so that the guard's tables load while Claude Code starts.
+const openGuard = async (options: GuardOptions): Promise<Guard> =>
+  (await import('../../guard/open.ts')).openGuard(options)
 
 /** Does what a run stands for, and returns the event that completes it. */
 export function perform(job: Job): Promise<NewEvent> {
@@ -129,18 +133,23 @@ type ForkTask<T> = { prompt: string; schema: z.ZodType<T>; maxTurns: number; kee
 async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ value: T; notes: string[] }> {
   const { tree, run, record } = job
   const host = findHost()
-  const guard = await openGuard({ cwd: tree.cwd, log: true })
-  if (guard.policyError) throw new Ended('policy', guard.policyError)
   await requireProof(host, job.signal)
-  // The first check compiles the shell parser. Done now, that overlaps Claude Code's own start.
-  if (run.kind === 'explore') setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
+  let notes: string[] = []
+  async function readyGuard(): Promise<Guard> {
+    const guard = await openGuard({ cwd: tree.cwd, log: true })
+    if (guard.policyError) throw new Ended('policy', guard.policyError)
+    notes = guard.notices
+    // The first check compiles the shell parser. Done now, that too overlaps Claude Code's start.
+    if (run.kind === 'explore') setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
+    return guard
+  }
   const from = (point: ForkPoint): Promise<T> =>
     runFork({
       ...task,
       host,
       env: process.env,
       point,
-      guard,
+      openGuard: readyGuard,
       timeoutMs: job.options.timeLimit * 1000,
       signal: job.signal,
       onReply: job.onReply,
@@ -151,11 +160,11 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
   const parent = tree.findings[choice]
   const { forkAt, effort } = tree.asking
   const latest = { cwd: tree.cwd, session: parent?.session ?? tree.session, effort }
-  if (parent) return { value: await from(latest), notes: guard.notices }
+  if (parent) return { value: await from(latest), notes }
   try {
-    if (forkAt) return { value: await from({ ...latest, at: forkAt }), notes: guard.notices }
+    if (forkAt) return { value: await from({ ...latest, at: forkAt }), notes }
   } catch (error) {
     if (!(error instanceof Ended && error.ending === 'no-fork-point')) throw error
   }
-  return { value: await from(latest), notes: [latestPointNote, ...guard.notices] }
+  return { value: await from(latest), notes: [latestPointNote, ...notes] }
 }

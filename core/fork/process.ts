@@ -36,6 +36,7 @@ export function startHost(host: string, args: string[], cwd: string, env: NodeJS
     stdout: 'ignore',
     stderr: 'ignore',
   })
+  watchdog.unref()
   let errorText = ''
   child.stderr.setEncoding('utf8').on('data', text => {
     errorText = (errorText + text).slice(-2000)

@@ -15,7 +15,8 @@ export type ForkRequest<T> = ForkWatcher & {
   keepAs?: string
   prompt: string
   schema: z.ZodType<T>
-  guard: ToolGuard
+  /** Called once Claude Code is starting, so that the two load side by side. If it throws, no prompt is sent. */
+  openGuard: () => Promise<ToolGuard>
   timeoutMs: number
   maxTurns: number
   signal?: AbortSignal
@@ -38,7 +39,7 @@ export async function runFork<T>(request: ForkRequest<T>): Promise<T> {
   const timer = setTimeout(() => cut(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
   signal?.addEventListener('abort', stop)
   try {
-    const conversation = new ForkConversation(host, request.guard, request)
+    const conversation = new ForkConversation(host, await request.openGuard(), request)
     await conversation.checkSettings()
     const ask = async (prompt: string): Promise<Parsed<T>> => {
       const { text, usage } = await conversation.ask(prompt)

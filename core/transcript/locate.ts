@@ -15,13 +15,17 @@ const SESSION_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 
 /** The conversations held in a directory, newest first, without dtree's own forks. */
 export function listConversations(cwd: string, env = process.env): Conversation[] {
-  return [...conversationsIn(cwd, env)]
+  return [...transcriptsIn(cwd, env)].map(withTitle)
 }
 
 /** The conversation with this id, or the latest one. */
 export function findConversation(cwd: string, session?: string, env = process.env): Conversation {
+  return withTitle(findTranscript(cwd, session, env))
+}
+
+export function findTranscript(cwd: string, session?: string, env = process.env): TranscriptFile {
   if (session === undefined) {
-    for (const conversation of conversationsIn(cwd, env)) return conversation
+    for (const file of transcriptsIn(cwd, env)) return file
     throw new UserError(`No Claude Code conversation in ${cwd}. Run claude here first, or go to the directory of one.`)
   }
   if (!SESSION_ID.test(session)) {
@@ -29,18 +33,22 @@ export function findConversation(cwd: string, session?: string, env = process.en
   }
   const directory = realDirectory(cwd)
   const file = transcriptFile(transcriptFolder(directory, env), session.toLowerCase())
-  if (file && hasMessagesFrom(file.path, directory)) return { ...file, title: readTitle(file.path) }
+  if (file && hasMessagesFrom(file.path, directory)) return file
   throw new UserError(
     `No conversation ${session} in ${cwd}. Go to its directory, or omit --session for the latest here.`,
   )
 }
 
-function* conversationsIn(cwd: string, env: NodeJS.ProcessEnv): Generator<Conversation> {
+function withTitle(file: TranscriptFile): Conversation {
+  return { ...file, title: readTitle(file.path) }
+}
+
+function* transcriptsIn(cwd: string, env: NodeJS.ProcessEnv): Generator<TranscriptFile> {
   const directory = realDirectory(cwd)
   const folder = transcriptFolder(directory, env)
   const files = sessionsIn(folder).flatMap(session => transcriptFile(folder, session) ?? [])
   for (const file of files.sort((a, b) => b.modifiedAt - a.modifiedAt)) {
-    if (hasMessagesFrom(file.path, directory) && !isOurFork(file.path)) yield { ...file, title: readTitle(file.path) }
+    if (hasMessagesFrom(file.path, directory) && !isOurFork(file.path)) yield file
   }
 }
 

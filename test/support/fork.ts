@@ -15,7 +15,9 @@ export function forkIn(lab: Lab, session: string, changes: Partial<ForkRequest<u
     point: { cwd: lab.project, session, at: readAsking(lab.transcript(session))?.forkAt },
     prompt: '[dtree fork] This is a rehearsal. Suppose that the answer is "SQLite".',
     schema: reportSchema,
-    guard: { checkToolCall: call => judgeToolCall(call, builtinPolicy(), machineContext(lab.project)) },
+    openGuard: async () => ({
+      checkToolCall: call => judgeToolCall(call, builtinPolicy(), machineContext(lab.project)),
+    }),
     timeoutMs: 100_000,
     maxTurns: 10,
     ...changes,

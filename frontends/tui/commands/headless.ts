@@ -5,7 +5,7 @@ import { follow, lastReply, openQuestion } from '../../../core/engine/question.t
 import type { Work } from '../../../core/engine/work.ts'
 import { UserError } from '../../../core/errors.ts'
 import { findHost } from '../../../core/fork/host.ts'
-import { findConversation } from '../../../core/transcript/locate.ts'
+import { findTranscript } from '../../../core/transcript/locate.ts'
 import type { JobKind } from '../../../core/tree/events.ts'
 import type { Key } from '../../../core/tree/keys.ts'
 import { isActive, type Run, rootKeys, type Tree } from '../../../core/tree/tree.ts'
@@ -32,7 +32,7 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   const options = optionsFrom(flags)
   findHost()
   const cwd = realpathSync('.')
-  const { session, path } = findConversation(cwd, flags.session)
+  const { session, path } = findTranscript(cwd, flags.session)
   const asking = openQuestion(path) ?? (flags.force ? lastReply(path) : undefined)
   if (!asking) {
     throw new UserError(

@@ -167,7 +167,7 @@ test('when the guard throws, no tool runs', async () => {
   const checkToolCall = () => {
     throw new Error('broken')
   }
-  await forkIn(lab, session, { guard: { checkToolCall } })
+  await forkIn(lab, session, { openGuard: async () => ({ checkToolCall }) })
   const refusal = { isError: true, text: expect.stringContaining('the guard failed: broken') }
   expect(requestsOf(lab.model, 'explore')[1]?.toolResults).toEqual([refusal, refusal])
   expect(existsSync(join(lab.project, 'made'))).toBe(false)
@@ -205,7 +205,7 @@ require('node:readline').createInterface({ input: child.stdout }).on('line', lin
   await expect(forkIn(lab, session, { host: approver })).rejects.toMatchObject({ ending: 'host-changed' })
 })
 
-test('a broken policy starts no fork, and a denied path is closed to Read, the shell and citations', async () => {
+test('a broken policy sends nothing to the model, and a denied path is closed to Read, the shell and citations', async () => {
   const explore = ({ round }) =>
     round === 0
       ? { tools: [bash('cat src/db.ts'), { name: 'Read', input: { file_path: join(lab.project, 'src/db.ts') } }] }
