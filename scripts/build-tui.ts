@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
 import { type BuildOptions, build, type Plugin, transform } from 'esbuild'
 
-// All of this is for the time to the first frame, which `npm run bench -- first-frame` measures.
+// All of this is for the time to start, which `npm run bench` measures in `first-frame` and `explore`.
 // An edit that no longer matches its package costs only that time.
 
 const edits: [file: RegExp, edit: (code: string) => string | Promise<string>][] = [
@@ -38,7 +38,10 @@ const wrappers: Record<string, string> = {
   // Ink too measures through width.ts, and this is set up only when that first needs it.
   'string-width': "export default text => require('string-width').default(text)",
   // Compiling a schema costs more than it saves on the few records that a start reads.
-  zod: "import { config } from 'zod'; config({ jitless: true }); export * from 'zod'",
+  // They all come from JSON or TOML, so none has a cycle for the memoizer to find.
+  zod: `import { config } from 'zod'
+    config({ jitless: true, memoizer: { attach() {}, guard() {}, alloc: (schema, payload, empty) => empty } })
+    export * from 'zod'`,
 }
 
 const fastStart: Plugin = {
@@ -93,6 +96,11 @@ const withoutScreens: Plugin = {
     ),
 }
 
+/** esbuild escapes all but regular expressions, and one wide character doubles the size of the source in memory. */
+function asAscii(source: string): string {
+  return source.replace(/[\u0080-\uffff]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
+}
+
 /** V8 compiles a function on its first call. The bytecode should hold them all. */
 function compileWhole(source: string): Buffer {
   setFlagsFromString('--no-lazy')
@@ -131,5 +139,7 @@ async function buildBundle(name: string, shared: BuildOptions): Promise<void> {
     footer: { js: '})' },
     plugins: [...(shared.plugins ?? []), requireBuiltins, fastStart],
   })
-  await writeFile(`dist/${name}.bytecode`, compileWhole(await readFile(`dist/${name}.bundle`, 'utf8')))
+  const source = asAscii(await readFile(`dist/${name}.bundle`, 'utf8'))
+  await writeFile(`dist/${name}.bundle`, source)
+  await writeFile(`dist/${name}.bytecode`, compileWhole(source))
 }

@@ -65,7 +65,7 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
         `${JSON.stringify({ type: 'user', message })}\n`,
       )
     await bare()
-    const [bares, ours] = await inTurns(quick ? 6 : 60, bare, guarded)
+    const [bares, ours] = await inTurns(quick ? 10 : 100, bare, guarded)
     yield { name: 'a bare fork with ten calls, everything allowed', value: median(bares), unit: 'ms' }
     yield { name: 'dtree explore with the same calls', value: median(ours), unit: 'ms' }
     yield { name: 'dtree explore against the bare fork', value: median(ours) / median(bares), unit: '×', atMost: 1.3 }
