@@ -29,6 +29,11 @@ const edits: [file: RegExp, edit: (code: string) => string | Promise<string>][] 
     /\bhuman-signals.build.src.main\.js$/,
     code => code.replace('=getSignalsByNumber()', '=/* @__PURE__ */ getSignalsByNumber()'),
   ],
+  // Naming the standard input opens it, and that can wait until a child has been started.
+  [
+    /\bexeca.lib.utils.standard-stream\.js$/,
+    code => code.replace(/\[process\.stdin,(.*)\]/, 'Object.defineProperty([,$1], 0, { get: () => process.stdin })'),
+  ],
   // Only a namespace import lets the unused parts of zod be left out.
   [/\.ts$/, code => code.replace("import { z } from 'zod'", "import * as z from 'zod'")],
 ]

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { Script } from 'node:vm'
@@ -12,4 +11,4 @@ const name = ['explain', 'explore'].includes(process.argv[2] ?? '') ? 'headless'
 const bundle = join(__dirname, `${name}.bundle`)
 const cachedData = readFileSync(join(__dirname, `${name}.bytecode`))
 const run = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData }).runInThisContext()
-run(createRequire(bundle), pathToFileURL(bundle).href)
+run(require, pathToFileURL(bundle).href)

@@ -68,7 +68,9 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
     const [bares, ours] = await inTurns(quick ? 10 : 100, bare, guarded)
     yield { name: 'a bare fork with ten calls, everything allowed', value: median(bares), unit: 'ms' }
     yield { name: 'dtree explore with the same calls', value: median(ours), unit: 'ms' }
-    yield { name: 'dtree explore against the bare fork', value: median(ours) / median(bares), unit: '×', atMost: 1.3 }
+    // The machine's speed drifts over the minutes that this takes, so each fork is set against its neighbour.
+    const ratios = ours.map((ms, round) => ms / (bares[round] as number))
+    yield { name: 'dtree explore against the bare fork', value: median(ratios), unit: '×', atMost: 1.3 }
   } finally {
     await lab.close()
   }
