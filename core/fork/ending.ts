@@ -1,5 +1,6 @@
 const advice = {
   stopped: 'Stopped.',
+  closed: 'Stopped: its question closed.',
   interrupted: 'Interrupted: the process that ran it has gone. Try again.',
   'over-budget': 'Stopped at the spending cap for this question',
   'timed-out': 'It ran out of time. Try again, or raise the time limit',

@@ -1,3 +1,4 @@
+import { Ended } from '../fork/ending.ts'
 import { choiceFromQuestion, withExplanation, withOwnOption } from './choices.ts'
 import type { EventOf, Handover, TreeEvent } from './events.ts'
 import { depthOf, indexOf, isBelow, type Key, parentOf, rootKey } from './keys.ts'
@@ -133,10 +134,6 @@ function close(tree: Tree, at: number, reply: string | undefined): Tree {
 
 function cutShort(run: Run, at: number): Run {
   if (!isActive(run)) return run
-  return {
-    ...run,
-    state: 'failed',
-    endedAt: at,
-    failure: { ending: 'closed', message: 'Stopped: its question closed.' },
-  }
+  const { ending, message } = new Ended('closed')
+  return { ...run, state: 'failed', endedAt: at, failure: { ending, message } }
 }
