@@ -16,16 +16,14 @@ export type ForkWatcher = {
 /** Our side of the host's stream-json protocol. */
 export class ForkConversation {
   readonly #host: HostProcess
-  readonly #guard: ToolGuard
   readonly #watcher: ForkWatcher
   readonly #approved = new Set<string>()
   #resumedWith: Usage | undefined
   #requests = 0
   #modelError: string | undefined
 
-  constructor(host: HostProcess, guard: ToolGuard, watcher: ForkWatcher) {
+  constructor(host: HostProcess, watcher: ForkWatcher) {
     this.#host = host
-    this.#guard = guard
     this.#watcher = watcher
   }
 
@@ -44,12 +42,12 @@ export class ForkConversation {
   }
 
   /** The reply, and this fork's own total with it. */
-  async ask(prompt: string): Promise<{ text: string; usage: Usage }> {
+  async ask(prompt: string, guard: ToolGuard): Promise<{ text: string; usage: Usage }> {
     // Without client_composed, an @path in the prompt would read that file with no tool call.
     this.#host.send({ type: 'user', client_composed: true, message: { role: 'user', content: prompt } })
     for (;;) {
       const message = await this.#next()
-      if (message.type === 'control_request') this.#answer(message)
+      if (message.type === 'control_request') this.#answer(message, guard)
       else if (message.type === 'user') this.#checkResults(message)
       else if (message.type === 'assistant') {
         this.#modelError = message.error
@@ -75,12 +73,12 @@ export class ForkConversation {
     }
   }
 
-  #answer({ request_id, request }: MessageOf<'control_request'>): void {
+  #answer({ request_id, request }: MessageOf<'control_request'>, guard: ToolGuard): void {
     if (request.subtype !== 'can_use_tool') {
       this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
       return
     }
-    const { permission, call } = decide(this.#guard, request.tool_name, request.input)
+    const { permission, call } = decide(guard, request.tool_name, request.input)
     if (permission.behavior === 'allow') this.#approved.add(request.tool_use_id)
     this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
     this.#watcher.onCall?.(call)

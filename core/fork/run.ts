@@ -39,10 +39,11 @@ export async function runFork<T>(request: ForkRequest<T>): Promise<T> {
   const timer = setTimeout(() => cut(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
   signal?.addEventListener('abort', stop)
   try {
-    const conversation = new ForkConversation(host, await request.openGuard(), request)
-    await conversation.checkSettings()
+    const conversation = new ForkConversation(host, request)
+    // Reading starts at once: execa discards output that nobody is reading yet.
+    const [, guard] = await Promise.all([conversation.checkSettings(), request.openGuard()])
     const ask = async (prompt: string): Promise<Parsed<T>> => {
-      const { text, usage } = await conversation.ask(prompt)
+      const { text, usage } = await conversation.ask(prompt, guard)
       const parsed = parseReply(text, request.schema)
       if ('value' in parsed) request.onAnswer?.()
       request.onUsage?.(usage)

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { forkIn } from '../../support/fork.ts'
 import { startLab } from '../../support/lab.ts'
@@ -85,6 +86,15 @@ test.each([
   const script = `#!/usr/bin/env node\nconst more = () => process.stdout.write(${chunk}, more)\nmore()`
   writeFileSync(host, script, { mode: 0o755 })
   await expect(forkIn(lab, session, { host })).rejects.toMatchObject({ ending: 'flooded' })
+})
+
+test('what the host says while the guard is still loading is not lost', async () => {
+  const { lab, session } = await conversation({})
+  const host = join(lab.root, 'early.sh')
+  const result = { type: 'result', subtype: 'error_during_execution', is_error: true, errors: ['it gave up early'] }
+  writeFileSync(host, `#!/bin/sh\necho '${JSON.stringify(result)}'`, { mode: 0o755 })
+  const openGuard = () => sleep(1000, { checkToolCall: () => expect.unreachable() })
+  await expect(forkIn(lab, session, { host, openGuard })).rejects.toThrow('it gave up early')
 })
 
 onLinux.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'] as const)(

@@ -223,6 +223,13 @@ test('a broken policy sends nothing to the model, and a denied path is closed to
   expect(JSON.stringify(requestsOf(lab.model, 'explore')[1]?.toolResults)).not.toContain('memory')
 })
 
+test("the guard's notice of an untrusted policy reaches the report", async () => {
+  const lab = await startLab({ script: story(), files: { ...files, '.dtree/policy.toml': '[commands.mytool]\n' } })
+  await lab.converse('go')
+  const { stdout, stderr } = await lab.run('dtree', ['explore', 'a', '--json'])
+  expect(JSON.parse(stdout).notes, stderr).toEqual([expect.stringContaining('dtree-guard trust')])
+})
+
 test('an own answer stays text: @path reads no file, and / starts no command', async () => {
   const lab = await startLab({ script: story(), files: { ...files, 'secret.txt': 'the secret\n' } })
   await lab.converse('go')
