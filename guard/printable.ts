@@ -5,3 +5,13 @@ const active = /[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}]/gu
 export function printable(text: string): string {
   return text.replace(active, char => (char === '\t' ? ' ' : '\uFFFD'))
 }
+
+/** JSON.stringify leaves C1 controls and bidi marks as they are, and a terminal acts on those too. */
+export function printableJson(value: unknown, indent?: number): string {
+  const json = JSON.stringify(value, null, indent)
+  return json.replace(/[^ -~\n]/gu, char => (printable(char) === char ? char : unicodeEscape(char)))
+}
+
+export function unicodeEscape(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+}

@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
 import { type BuildOptions, build, type Plugin, transform } from 'esbuild'
+import { unicodeEscape } from '../guard/printable.ts'
 
 // All of this is for the time to start, which `npm run bench` measures in `first-frame` and `explore`.
 // An edit that no longer matches its package costs only that time.
@@ -103,7 +104,7 @@ const withoutScreens: Plugin = {
 
 /** esbuild escapes all but regular expressions, and one wide character doubles the size of the source in memory. */
 function asAscii(source: string): string {
-  return source.replace(/[\u0080-\uffff]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return source.replace(/[\u0080-\uffff]/g, unicodeEscape)
 }
 
 /** V8 compiles a function on its first call. The bytecode should hold them all. */

@@ -1,5 +1,5 @@
 import { fstatSync, writeSync } from 'node:fs'
-import { printable } from '../printable.ts'
+import { printable, printableJson } from '../printable.ts'
 
 const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
 
@@ -59,11 +59,9 @@ export function print(lines: Line[]): Promise<boolean> {
   return write('stdout', draw(lines, 'stdout'))
 }
 
-/** One value a line. JSON.stringify leaves C1 and bidi controls raw, so they are escaped here. */
+/** One value a line. */
 export function printJson(values: unknown[]): Promise<boolean> {
-  const escaped = (char: string): string =>
-    printable(char) === char ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return write('stdout', values.map(value => `${JSON.stringify(value).replace(/[^ -~]/gu, escaped)}\n`).join(''))
+  return write('stdout', values.map(value => `${printableJson(value)}\n`).join(''))
 }
 
 export function printNotices(notices: string[]): void {
