@@ -1,18 +1,20 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
+const endToEnd = '{test,fuzz}/**/*.e2e.test.ts'
+/** These need the npm registry: `npm run test:install`. */
+const installing = 'test/install/**'
+/** Limits on a hang, not on speed. */
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 }
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts', 'fuzz/**/*.test.ts'],
-    // These need the npm registry: `npm run test:install`.
-    exclude: ['test/install/**', '**/node_modules/**'],
     globalSetup: 'test/support/build.ts',
-    // Many tests start the real Claude Code, shells or tmux. These are limits on a hang, not on speed.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // Those tests mostly wait, so even two cores can carry two.
+    // Tests that start Claude Code, a shell or tmux mostly wait, so even two cores can carry two.
     maxWorkers: Math.max(2, availableParallelism() - 1),
-    // A key can reach a terminal before its program listens. Only a missed screen is tried again, and the report says so.
-    retry: { count: 1, condition: /^(?:Never|Still) on screen/ },
+    projects: [
+      { test: { name: 'quick', include: ['{test,fuzz}/**/*.test.ts'], exclude: [endToEnd, installing], ...limits } },
+      { test: { name: 'e2e', include: [endToEnd], ...limits } },
+    ],
   },
 })
