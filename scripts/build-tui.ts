@@ -97,9 +97,10 @@ const requireBuiltins: Plugin = {
 const withoutScreens: Plugin = {
   name: 'without-screens',
   setup: bundler =>
-    bundler.onResolve({ filter: /^\.\/(?:app|commands)\// }, ({ path }) =>
-      /\/(?:explain|explore)\.ts$/.test(path) ? undefined : { path, external: true },
-    ),
+    bundler.onResolve({ filter: /^\.\/(?:open\.ts|(?:clean|demo|doctor|install|record)\/)/ }, ({ path }) => ({
+      path,
+      external: true,
+    })),
 }
 
 /** esbuild escapes all but regular expressions, and one wide character doubles the size of the source in memory. */
@@ -120,7 +121,7 @@ function compileWhole(source: string): Buffer {
 export async function buildTui(shared: BuildOptions): Promise<void> {
   await build({
     ...shared,
-    entryPoints: { dtree: 'frontends/tui/launch.ts' },
+    entryPoints: { dtree: 'frontends/cli/launch.ts' },
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     splitting: false,
@@ -132,7 +133,7 @@ export async function buildTui(shared: BuildOptions): Promise<void> {
 async function buildBundle(name: string, shared: BuildOptions): Promise<void> {
   await build({
     ...shared,
-    entryPoints: { [name]: 'frontends/tui/main.ts' },
+    entryPoints: { [name]: 'frontends/cli/main.ts' },
     outExtension: { '.js': '.bundle' },
     splitting: false,
     packages: 'bundle',

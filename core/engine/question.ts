@@ -2,7 +2,9 @@ import { statSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { mayNeedDecision } from '../notice/may-need-decision.ts'
 import { type Asking, openAskings, readAnswerTo } from '../transcript/asking.ts'
-import type { Controller } from './controller.ts'
+import type { Work } from './work.ts'
+
+type Controller = { latest?: Work; moveOn: (reply?: string) => void; tell: (notice: string) => void }
 
 /** A conversation, and the directory that it was started in. */
 export type Where = { session: string; path: string; cwd: string }

@@ -1,8 +1,8 @@
-import type { Action } from '../../core/engine/actions.ts'
 import type { HostModels } from '../../core/engine/jobs.ts'
 import type { Where } from '../../core/engine/question.ts'
 import type { Answer } from '../../core/tree/events.ts'
-import type { View } from '../../core/view/blocks.ts'
+import type { Action } from '../shared/actions.ts'
+import type { View } from '../shared/view/blocks.ts'
 
 // The mod and the engine call each other with birpc, a JSON message on each line.
 

@@ -3,16 +3,16 @@ import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 import { compileFunction } from 'node:vm'
 import { build, type Plugin } from 'esbuild'
-import type { Controller } from '../../core/engine/controller.ts'
 import type { deliver } from '../../core/engine/handover.ts'
 import type { reduce } from '../../core/tree/reduce.ts'
+import type { Controller } from '../../frontends/shared/controller.ts'
 
 // Two front ends are two processes. So that one seed can order all that they do, each gets a copy of core
 // in this process, with its own name and timers. The store and the cited files are real.
 
 export type Core = { Controller: typeof Controller; deliver: typeof deliver; reduce: typeof reduce }
 
-/** A planted fault: one change to the text of a file in core/. */
+/** A planted fault: one change to the text of a source file. */
 export type Fault = { file: string; from: string; to: string }
 
 /** What a copy of core takes for the world outside it. */
@@ -27,7 +27,7 @@ export type Surroundings = {
 export type Boot = (surroundings: () => Surroundings) => Core
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
-const entry = `export { Controller } from './core/engine/controller.ts'
+const entry = `export { Controller } from './frontends/shared/controller.ts'
 export { deliver } from './core/engine/handover.ts'
 export { reduce } from './core/tree/reduce.ts'`
 
@@ -71,7 +71,7 @@ function plant({ file, from, to }: Fault): Plugin {
   return {
     name: 'plant',
     setup: bundler =>
-      bundler.onLoad({ filter: new RegExp(`core/${file}$`) }, async ({ path }) => {
+      bundler.onLoad({ filter: new RegExp(`/${file}$`) }, async ({ path }) => {
         const source = await readFile(path, 'utf8')
         if (!source.includes(from)) throw new Error(`${file} has changed: plant this fault anew, as it lacks ${from}`)
         return { contents: source.replace(from, to), loader: 'ts' }

@@ -1,6 +1,6 @@
-import type { Action } from '../../core/engine/actions.ts'
-import type { Controller } from '../../core/engine/controller.ts'
-import type { Block, Button, View } from '../../core/view/blocks.ts'
+import type { Action } from '../../frontends/shared/actions.ts'
+import type { Controller } from '../../frontends/shared/controller.ts'
+import type { Block, Button, View } from '../../frontends/shared/view/blocks.ts'
 import type { Step } from './steps.ts'
 
 /** What a press allows: one fork for each list of keys in `explore`, and one handing over of an answer. */

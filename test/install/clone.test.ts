@@ -14,7 +14,7 @@ test.skipIf(!has('tmux'))('npm start sets a fresh clone up once, and runs where 
 
   // The user's Claude Code, and not the one in node_modules/.bin.
   expect(await start('doctor')).toMatchObject({ stderr: '', stdout: expect.stringContaining(join(lab.bin, 'claude')) })
-  appendFileSync(join(clone, 'frontends/tui/main.ts'), "console.log('edited')\n")
+  appendFileSync(join(clone, 'frontends/cli/main.ts'), "console.log('edited')\n")
   expect(await start('--version')).toMatchObject({ stderr: 'Building…', stdout: expect.stringContaining('edited') })
 
   rmSync(join(lab.bin, 'claude'))

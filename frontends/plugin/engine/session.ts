@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto'
-import { Controller } from '../../../core/engine/controller.ts'
 import { deliver } from '../../../core/engine/handover.ts'
 import type { Options } from '../../../core/engine/options.ts'
 import { awaitAsking, follow, isStillOpen, lastReply, openQuestion, type Where } from '../../../core/engine/question.ts'
-import { parseSlash } from '../../../core/engine/slash.ts'
 import type { Work } from '../../../core/engine/work.ts'
 import { thisProcess } from '../../../core/store/owner.ts'
 import { askInput } from '../../../core/transcript/ask-question.ts'
 import type { Answer, Asked } from '../../../core/tree/events.ts'
 import { rootKey } from '../../../core/tree/keys.ts'
-import { plainText } from '../../../core/view/plain.ts'
-import { statusLine } from '../../../core/view/status.ts'
+import { Controller } from '../../shared/controller.ts'
+import { plainText } from '../../shared/view/plain.ts'
+import { statusLine } from '../../shared/view/status.ts'
 import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
+import { parseSlash } from '../slash.ts'
 
 /** The engine's side of one Claude Code process. */
 export function pluginSession(mod: ModCalls, options: Options): { calls: EngineCalls; close: () => Promise<void> } {

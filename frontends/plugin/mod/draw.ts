@@ -1,5 +1,5 @@
-import type { Action } from '../../../core/engine/actions.ts'
-import type { Block, Button, Span, Tone, View } from '../../../core/view/blocks.ts'
+import type { Action } from '../../shared/actions.ts'
+import type { Block, Button, Span, Tone, View } from '../../shared/view/blocks.ts'
 import type { Element, Elements } from './host.ts'
 
 export type Handlers = {

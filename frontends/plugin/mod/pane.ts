@@ -1,6 +1,6 @@
 import type { Where } from '../../../core/engine/question.ts'
 import type { Answer } from '../../../core/tree/events.ts'
-import { text, type View } from '../../../core/view/blocks.ts'
+import { text, type View } from '../../shared/view/blocks.ts'
 import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'

@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream'
 import { Box, render, Text } from 'ink'
 import type { ReactNode } from 'react'
-import type { Tone } from '../../../core/view/blocks.ts'
+import type { Tone } from '../../shared/view/blocks.ts'
 import type { Line, Piece } from './line.ts'
 
 /** The terminal's own palette, so that the app follows its theme. */

@@ -1,4 +1,4 @@
-import { oneLine, span } from '../../../core/view/blocks.ts'
+import { oneLine, span } from '../../shared/view/blocks.ts'
 import { buttonLine, type Focus, layOut } from './layout.ts'
 import { blank, fit, type Line, lineWidth, type Piece, wrap } from './line.ts'
 import type { Header, Page } from './page.ts'

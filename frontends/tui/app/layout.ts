@@ -1,4 +1,4 @@
-import type { Block, Span } from '../../../core/view/blocks.ts'
+import type { Block, Span } from '../../shared/view/blocks.ts'
 import { type Field, fieldLine } from './field.ts'
 import { blank, fit, type Line, lineWidth, type Piece, wrap } from './line.ts'
 import type { InputBlock, PageBlock, PageButton } from './page.ts'

@@ -1,4 +1,4 @@
-import type { Span } from '../../../core/view/blocks.ts'
+import type { Span } from '../../shared/view/blocks.ts'
 import widthOf from './width.ts'
 
 /** A span that knows the control and the box that it is part of, so that both can be found on screen. */

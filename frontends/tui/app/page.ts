@@ -1,5 +1,5 @@
-import type { Action } from '../../../core/engine/actions.ts'
-import type { Block, Button, Span, View } from '../../../core/view/blocks.ts'
+import type { Action } from '../../shared/actions.ts'
+import type { Block, Button, Span, View } from '../../shared/view/blocks.ts'
 
 /** What the terminal app can do beyond the actions of core. */
 export type AppAction =

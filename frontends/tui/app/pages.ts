@@ -1,5 +1,5 @@
 import type { Conversation } from '../../../core/transcript/locate.ts'
-import { type Block, gap, led, oneLine, span, text } from '../../../core/view/blocks.ts'
+import { type Block, gap, led, oneLine, span, text } from '../../shared/view/blocks.ts'
 import { controlsIn, type InputBlock, type Page, type PageBlock, type PageButton } from './page.ts'
 
 /** Core's view uses letters and digits, and never q. */

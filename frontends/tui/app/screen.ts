@@ -1,4 +1,4 @@
-import type { Action } from '../../../core/engine/actions.ts'
+import type { Action } from '../../shared/actions.ts'
 import { edit, type Field } from './field.ts'
 import { composeFrame, controlAt, type Frame, type Scroll, type Size } from './frame.ts'
 import type { Input } from './input.ts'

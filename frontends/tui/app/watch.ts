@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Controller } from '../../../core/engine/controller.ts'
 import type { Options } from '../../../core/engine/options.ts'
 import { awaitAsking, follow, lastReply, openQuestion } from '../../../core/engine/question.ts'
 import type { Work } from '../../../core/engine/work.ts'
 import type { Conversation } from '../../../core/transcript/locate.ts'
 import { isActive } from '../../../core/tree/tree.ts'
+import { Controller } from '../../shared/controller.ts'
 
 export type Watch = {
   conversation: Conversation

@@ -1,10 +1,10 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { decisionRecord } from '../../../core/record/record.ts'
 import { staleReports } from '../../../core/report/files.ts'
 import { TreeLog } from '../../../core/store/log.ts'
 import { readStored } from '../../../core/store/stored.ts'
 import { eventSchema } from '../../../core/tree/events.ts'
+import { decisionRecord } from '../../../frontends/cli/record/record.ts'
 import { opening } from '../tree/events.ts'
 import { scratchStore, storeTree } from './scratch.ts'
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import { expect, test } from 'vitest'
-import { type Block, button, buttons, led, span, text, type View } from '../../../../core/view/blocks.ts'
+import { type Block, button, buttons, led, span, text, type View } from '../../../../frontends/shared/view/blocks.ts'
 import { parseInput } from '../../../../frontends/tui/app/input.ts'
 import { layOut } from '../../../../frontends/tui/app/layout.ts'
 import type { Line } from '../../../../frontends/tui/app/line.ts'

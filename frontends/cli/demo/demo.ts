@@ -1,0 +1,75 @@
+import { constants } from 'node:os'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { UserError } from '../../../core/errors.ts'
+import { type Stage, withStage } from '../../../core/scripted/stage.ts'
+import { quote } from '../../../guard/shell/quote.ts'
+import { built, copyPlugin } from '../install/copy.ts'
+import { opening } from './decisions.ts'
+import { demoHost } from './host.ts'
+import { writeRepository } from './repository.ts'
+import { demoScript } from './script.ts'
+
+const banner = 'Demo: the model is scripted. Claude Code, the forks and the guard are real.'
+const paneSettings = { tui: 'fullscreen', statusLine: { type: 'command', command: `echo ${quote(banner)}` } }
+/** What the screen and the clipboard need of the user's environment. */
+const terminalVariable =
+  /^(?:TERM|TERM_PROGRAM|COLORTERM|(?:NO|FORCE)_COLOR|(?:WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR)$/
+const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY)
+    throw new UserError('The demo is interactive. Run it in a terminal.')
+  const host = demoHost()
+  const abort = new AbortController()
+  const { signal } = abort
+  const stop = (name: (typeof signals)[number]): void => {
+    process.exitCode = 128 + constants.signals[name]
+    abort.abort()
+  }
+  for (const name of signals) process.on(name, stop)
+  console.log('Starting Claude Code in a scratch repository, with a scripted model…')
+  try {
+    const options = { host, script: demoScript(), settings: paneSettings, projectName: 'shortlink', signal }
+    await withStage(options, async stage => {
+      await writeRepository(stage.project, stage.env)
+      await show(stage, host, pane ? inPane(stage, host) : await inTui(stage), signal)
+    })
+  } catch (error) {
+    if (!signal.aborted) throw error
+  } finally {
+    for (const name of signals) process.off(name, stop)
+  }
+  if (!signal.aborted) console.log('The demo is over, and its files are removed. For real use: dtree install')
+}
+
+async function inTui(stage: Stage): Promise<[string, ...string[]]> {
+  return [process.execPath, built('dtree.cjs'), '--session', await stage.converse(opening)]
+}
+
+function inPane(stage: Stage, host: string): [string, ...string[]] {
+  // A copy, because Claude Code writes typings into a plugin that it loads from a folder.
+  const plugin = join(stage.root, 'plugin')
+  copyPlugin(plugin)
+  return [host, opening, '--permission-mode', 'manual', '--plugin-dir', plugin]
+}
+
+async function show(
+  stage: Stage,
+  host: string,
+  [program, ...args]: [string, ...string[]],
+  signal: AbortSignal,
+): Promise<void> {
+  const terminal = Object.entries(process.env).filter(([name]) => terminalVariable.test(name))
+  const child = execa(program, args, {
+    cwd: stage.project,
+    env: { ...stage.env, ...Object.fromEntries(terminal), DTREE_CLAUDE: host, DTREE_BANNER: banner },
+    extendEnv: false,
+    stdio: 'inherit',
+    reject: false,
+    cancelSignal: signal,
+  })
+  stage.adopt(child.pid)
+  const { exitCode = 1 } = await child
+  if (!signal.aborted) process.exitCode = exitCode
+}

@@ -1,0 +1,43 @@
+import { hostVersion } from '../../../core/fork/version.ts'
+import { fingerprint } from '../../../core/proof/fingerprint.ts'
+import { forgetPass, rememberPass } from '../../../core/proof/passes.ts'
+import { proveReadOnly } from '../../../core/proof/proof.ts'
+import { openGuard } from '../../../guard/open.ts'
+
+/** A note is worth knowing, but dtree works. */
+export type Check = { state: 'ok' | 'note' | 'fail'; detail: string }
+
+const oldestNode = 20
+
+export function checkNode(): Check {
+  const { node } = process.versions
+  if (Number.parseInt(node, 10) >= oldestNode) return { state: 'ok', detail: `${node} at ${process.execPath}` }
+  return { state: 'fail', detail: `${node} is too old. Install Node ${oldestNode} or later.` }
+}
+
+export async function checkHost(host: string): Promise<Check> {
+  const version = await hostVersion(host)
+  if (version) return { state: 'ok', detail: `${version} at ${host}` }
+  return { state: 'fail', detail: `${host} --version failed. Install Claude Code again, or set DTREE_CLAUDE to it.` }
+}
+
+export async function checkPolicies(): Promise<Check> {
+  const { policyError, notices } = await openGuard()
+  if (policyError) return { state: 'fail', detail: `${policyError}. No fork starts here until that is repaired.` }
+  if (notices.length > 0) return { state: 'note', detail: notices.join('; ') }
+  return { state: 'ok', detail: 'every layer for this directory loads' }
+}
+
+/** Always runs the proof, and its result replaces the remembered one. */
+export async function checkForks(host: string): Promise<Check> {
+  const id = await fingerprint(host)
+  const problems = await proveReadOnly(host)
+  if (problems.length === 0) {
+    rememberPass(id)
+    return { state: 'ok', detail: 'a real fork read two files, and could not write (scripted model, no tokens spent)' }
+  }
+  forgetPass(id)
+  const advice =
+    'No fork starts until this passes. Update dtree, or set DTREE_CLAUDE to an unwrapped or earlier Claude Code.'
+  return { state: 'fail', detail: `${problems.join('; ')}. ${advice}` }
+}

@@ -1,0 +1,61 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { UserError } from '../../../core/errors.ts'
+import { findHost } from '../../../core/fork/host.ts'
+import { hostConfigFolder } from '../../../core/transcript/folder.ts'
+import { pluginManifest } from '../../plugin/manifest.ts'
+import { copyPlugin } from './copy.ts'
+import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from './registry.ts'
+import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from './settings.ts'
+
+const config = resolve(hostConfigFolder(process.env))
+const settingsFile = join(config, 'settings.json')
+/** Claude Code reads the plugin from here at each start, so it belongs to that configuration, not to our state or package. */
+const folder = join(config, 'dtree-marketplace')
+const snapshotFile = join(folder, 'settings-before.json')
+
+export async function install(): Promise<void> {
+  const host = findHost()
+  onDisk(writeMarketplace)
+  await claudePlugin(host, 'marketplace', 'add', folder)
+  // Never by way of uninstall, which would drop the user's options.
+  await claudePlugin(host, 'install', pluginId)
+  await claudePlugin(host, 'update', pluginId, '--scope', 'user')
+  console.log(`Installed ${pluginId}. Restart Claude Code; /explain then opens the pane.`)
+}
+
+export async function uninstall(): Promise<void> {
+  const host = findHost()
+  // With broken settings, Claude Code would list nothing as installed.
+  onDisk(() => parseSettings(readSnapshot(settingsFile), settingsFile))
+  const [plugin, isListed] = [await installedPlugin(host), await hasMarketplace(host)]
+  if (plugin) await claudePlugin(host, 'uninstall', pluginId)
+  if (isListed) await claudePlugin(host, 'marketplace', 'remove', marketplace)
+  onDisk(() => {
+    if (existsSync(snapshotFile)) restoreSettings(settingsFile, JSON.parse(readFileSync(snapshotFile, 'utf8')))
+    else if (plugin || isListed) restoreSettings(settingsFile, '{}\n')
+    rmSync(folder, { recursive: true, force: true })
+  })
+  console.log(plugin || isListed ? `Removed ${pluginId}.` : `${pluginId} is not installed.`)
+}
+
+function writeMarketplace(): void {
+  const snapshot = readSnapshot(settingsFile)
+  const isUpgrade = mentionsDtree(parseSettings(snapshot, settingsFile))
+  mkdirSync(join(folder, '.claude-plugin'), { recursive: true, mode: 0o700 })
+  if (!isUpgrade) writeFileSync(snapshotFile, JSON.stringify(snapshot), { mode: 0o600 })
+  rmSync(join(folder, 'plugin'), { recursive: true, force: true })
+  copyPlugin(join(folder, 'plugin'))
+  const { name, author, description } = pluginManifest
+  const listing = { name: marketplace, owner: author, description, plugins: [{ name, source: './plugin' }] }
+  writeFileSync(join(folder, '.claude-plugin', 'marketplace.json'), JSON.stringify(listing, null, 2))
+}
+
+function onDisk<T>(work: () => T): T {
+  try {
+    return work()
+  } catch (error) {
+    const { syscall, message } = error as NodeJS.ErrnoException
+    throw syscall ? new UserError(`${message}. Check that ${config} can be written, and has room.`) : error
+  }
+}

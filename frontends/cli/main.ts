@@ -1,0 +1,98 @@
+import { Command, CommanderError } from 'commander'
+import { UserError } from '../../core/errors.ts'
+import { Ended } from '../../core/fork/ending.ts'
+import { printable } from '../../guard/printable.ts'
+import project from '../../package.json' with { type: 'json' }
+import { number, withForkFlags } from './flags.ts'
+
+// Each command is imported when it runs, so that none pays for loading the others.
+
+const program = new Command('dtree').description(project.description).enablePositionalOptions().exitOverride()
+const command = (nameAndArguments: string, description: string): Command =>
+  program.command(nameAndArguments).description(description).version(project.version)
+
+program.version(project.version)
+
+const headless = (nameAndArguments: string, description: string): Command =>
+  withForkFlags(command(nameAndArguments, description))
+    .option('--question <number>', 'which of several AskUserQuestion questions', '1')
+    .option('--force', 'take the last reply even if it does not look like a question')
+    .option('--json', 'print JSON')
+
+headless('explain', "Explain the conversation's open question").action(async flags =>
+  (await import('./headless/explain.ts')).explain(flags),
+)
+
+headless(
+  'explore <option> [answer]',
+  'Explore an option in a read-only fork: a to h, a path such as b.a, all, or other "<answer>"',
+)
+  .option('--again', 'explore it again even if it has a current report')
+  .action(async (option, answer, flags) => (await import('./headless/explore.ts')).explore(option, answer, flags))
+
+command('list', "List this directory's past decisions")
+  .option('--all', "every directory's")
+  .option('--json', 'print JSON')
+  .action(async flags => (await import('./record/list.ts')).list(flags))
+
+command('show [id]', 'Print a past decision, by the start of its id (default: the latest here)').action(async id =>
+  (await import('./record/show.ts')).show(id),
+)
+
+command('export [id]', 'Write a past decision as a Markdown decision record (default: the latest here)')
+  .option('--json', 'write JSON')
+  .option('-o, --output <file>', 'write to a new file instead of standard output')
+  .option('--force', 'replace that file if it exists')
+  .action(async (id, flags) => (await import('./record/export.ts')).exportTree(id, flags))
+
+command('clean', 'Remove old trees, and the fork transcripts that dtree made for them')
+  .option('--older-than <days>', 'since a tree last changed', number, 30)
+  .option('--dry-run', 'only say what would be removed')
+  .action(async flags => (await import('./clean/clean.ts')).clean(flags))
+
+command('demo', 'Try it with no account: a scratch repository, the real Claude Code and a scripted model')
+  .option('--pane', "show it in Claude Code's pane, not in the TUI")
+  .action(async flags => (await import('./demo/demo.ts')).demo(flags))
+
+command('doctor', 'Check the set-up, and prove at no cost that a fork reads and cannot write').action(async () =>
+  (await import('./doctor/doctor.ts')).doctor(),
+)
+
+command('install', 'Register the plugin with Claude Code, or upgrade it').action(async () =>
+  (await import('./install/install.ts')).install(),
+)
+
+command('uninstall', 'Remove the plugin from Claude Code').action(async () =>
+  (await import('./install/install.ts')).uninstall(),
+)
+
+// Commander's own help command takes neither --help nor --version.
+command('help [command]', 'Show the help of a command').action(name =>
+  (program.commands.find(each => each.name() === name) ?? program).help(),
+)
+
+// Last, because a command inherits the settings that the program has when it is added.
+withForkFlags(program)
+  .allowExcessArguments()
+  .addHelpText('after', '\nWithout a command, dtree opens the tree of the open question in this terminal.')
+  .hook('preSubcommand', () => {
+    if (Object.keys(program.opts()).length > 0) program.error('error: options go after the command.')
+  })
+  .action(async (flags, { args }) => {
+    if (args.length > 0) program.error(`error: unknown command '${printable(args[0])}'. dtree --help lists them.`)
+    await (await import('./open.ts')).openApp(flags)
+  })
+
+program.hook('preAction', () => {
+  if (process.platform === 'win32') throw new UserError('Forks, the pane and the TUI do not run on Windows. Use WSL.')
+})
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
+  else if (error instanceof UserError || error instanceof Ended) {
+    console.error(`dtree: ${printable(error.message)}`)
+    process.exitCode = 1
+  } else throw error
+}

@@ -1,0 +1,35 @@
+import { UserError } from '../../../core/errors.ts'
+import { readAllStored, readStored, type StoredTree, storedIds } from '../../../core/store/stored.ts'
+
+export type Warn = (problem: string) => void
+
+/** Every reply that passes the text filter leaves a tree, and many of those turn out to ask nothing. */
+const hasDecision = ({ tree }: StoredTree): boolean => Object.keys(tree.choices).length > 0
+
+/** The stored decisions of one directory, or of all, newest first. */
+export function listDecisions(directory: string | undefined, warn: Warn): StoredTree[] {
+  const { trees, problems } = readAllStored()
+  for (const problem of problems) warn(problem)
+  return trees.filter(stored => hasDecision(stored) && (directory === undefined || stored.tree.cwd === directory))
+}
+
+/** The tree whose id starts with `prefix`, or without one the directory's latest decision. */
+export function findDecision(prefix: string | undefined, directory: string, warn: Warn): StoredTree {
+  const stored = prefix === undefined ? listDecisions(directory, warn)[0] : withPrefix(prefix)
+  if (!stored) throw new UserError(`No decision is stored for ${directory}. dtree list --all shows every directory's.`)
+  if (stored.notice) warn(stored.notice)
+  return stored
+}
+
+function withPrefix(prefix: string): StoredTree {
+  const [id, ...others] = prefix === '' ? [] : storedIds().filter(each => each.startsWith(prefix.toLowerCase()))
+  if (others.length > 0) {
+    const some = [id, ...others.slice(0, 4)].join(', ')
+    throw new UserError(`${others.length + 1} ids start with ${prefix}, such as ${some}. Give more of it.`)
+  }
+  const stored = id && readStored(id)
+  if (!stored)
+    throw new UserError(`No tree's id starts with ${JSON.stringify(prefix)}. dtree list --all shows the ids.`)
+  if (!hasDecision(stored)) throw new UserError(`Tree ${id} holds no decision. dtree list shows those that do.`)
+  return stored
+}

@@ -1,0 +1,59 @@
+import { realpathSync } from 'node:fs'
+import type { StoredTree } from '../../../core/store/stored.ts'
+import { optionAt, rootKeys } from '../../../core/tree/tree.ts'
+import { printable } from '../../../guard/printable.ts'
+import { oneLine, present } from '../../shared/view/blocks.ts'
+import { plural } from '../../shared/view/words.ts'
+import { printJson, warn } from '../print.ts'
+import { listDecisions } from './find.ts'
+import { type Outcome, outcomeOf } from './outcome.ts'
+import { askedAt } from './record.ts'
+
+type Row = {
+  id: string
+  askedAt: string
+  directory: string
+  session: string
+  questions: string[]
+  state: Outcome['state']
+  answer: string | null
+  chosen: string[]
+  reports: number
+}
+
+export function list(flags: { all?: boolean; json?: boolean }): void {
+  const decisions = listDecisions(flags.all ? undefined : realpathSync('.'), warn)
+  for (const { notice } of decisions) if (notice) warn(notice)
+  const rows = decisions.map(toRow)
+  if (flags.json) printJson(rows)
+  else if (rows.length > 0) console.log(printable(rows.map(row => line(row, flags.all)).join('\n')))
+  else if (flags.all) console.log('No decision is stored yet.')
+  else console.log("No decision is stored for this directory. --all lists every directory's.")
+}
+
+function toRow({ id, tree }: StoredTree): Row {
+  const { state, answer, chosen } = outcomeOf(tree)
+  return {
+    id,
+    askedAt: askedAt(tree),
+    directory: tree.cwd,
+    session: tree.session,
+    questions: rootKeys(tree).flatMap(key => tree.choices[key]?.question ?? []),
+    state,
+    answer,
+    chosen: chosen.flatMap(key => optionAt(tree, key)?.label ?? []),
+    reports: Object.keys(tree.findings).length,
+  }
+}
+
+function line(row: Row, withDirectory = false): string {
+  const said = row.chosen.join(', ') || row.answer
+  return present(
+    row.id,
+    row.askedAt.slice(0, 10),
+    row.state.padEnd(10),
+    plural(row.reports, 'report').padEnd(10),
+    `${oneLine(row.questions.join(' / '), 70)}${said ? ` → ${oneLine(said, 40)}` : ''}`,
+    withDirectory && `(${oneLine(row.directory)})`,
+  ).join('  ')
+}

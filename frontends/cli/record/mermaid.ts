@@ -1,0 +1,30 @@
+import { letterOf } from '../../../core/tree/keys.ts'
+import { oneLine, present } from '../../shared/view/blocks.ts'
+import { mermaidText } from './escape.ts'
+import type { RecordedDecision, RecordedOption } from './record.ts'
+
+const labelCharacters = 80
+
+/** The tree as a Mermaid flowchart. A thick arrow leads to each chosen option. */
+export function mermaidTree(decisions: RecordedDecision[]): string {
+  const lines = decisions.flatMap((decision, index) => decisionLines(decision, `q${index + 1}`))
+  return ['flowchart TD', ...lines.map(line => `  ${line}`)].join('\n')
+}
+
+function decisionLines({ question, options }: RecordedDecision, node: string): string[] {
+  return [`${node}{{"${label(question) || '?'}"}}`, ...options.flatMap(option => optionLines(option, node))]
+}
+
+function optionLines(option: RecordedOption, from: string): string[] {
+  const { key, chosen, state, failure, next } = option
+  const name = key.replaceAll('.', '_')
+  const word = state === 'failed' ? failure?.ending.replaceAll('-', ' ') : state
+  const marks = present(chosen && 'chosen', state !== 'unexplored' && word)
+  const text = present(`${letterOf(key)} · ${label(option.label)}`, label(marks.join(', '))).join('<br>')
+  return [
+    `${from} ${chosen ? '==>' : '-->'} n${name}["${text}"]`,
+    ...(next ? [`n${name} --> q${name}`, ...decisionLines(next, `q${name}`)] : []),
+  ]
+}
+
+const label = (text: string): string => mermaidText(oneLine(text, labelCharacters))

@@ -1,0 +1,21 @@
+import type { Key } from '../../core/tree/keys.ts'
+import type { Move } from './navigation.ts'
+
+/** All that a user can do. The view puts one on each button, and a front end only sends it back. */
+export type Action =
+  | Move
+  | { type: 'explain' }
+  | { type: 'analyse'; key?: Key }
+  /** Without a key, the option in view. One that has a report opens it, unless `again` is set. */
+  | { type: 'explore'; key?: Key; again?: boolean }
+  | { type: 'explore-all' }
+  | { type: 'stop'; key?: Key }
+  | { type: 'other'; text: string }
+  /** Picks the branch being read and shows the answer. */
+  | { type: 'choose'; key: Key }
+  /** `text` is the answer as the user saw it. If it has changed since, it is shown again and not sent. */
+  | { type: 'confirm'; text: string }
+  | { type: 'edit' }
+  | { type: 'continue' }
+  /** Shows the question before this one, and after the oldest the latest again. */
+  | { type: 'earlier' }

@@ -1,0 +1,78 @@
+import { printable } from '../../../guard/printable.ts'
+import type { Action } from '../actions.ts'
+
+// The view model. It is plain JSON, and every text in it has been through `printable`.
+
+export type Tone = 'plain' | 'strong' | 'dim' | 'good' | 'warn' | 'bad' | 'accent'
+export type Span = { text: string; tone: Tone }
+
+export type Button = {
+  /** Stays the same across redraws. */
+  id: string
+  label: string
+  /** The one character that presses it. */
+  key?: string
+  action: Action
+}
+
+export type Block =
+  /** Wraps. `lead` stands before the first line, and later lines are indented to match. */
+  | { kind: 'text'; lead?: Span; spans: Span[] }
+  /** One line that wraps: buttons, then a remark. */
+  | { kind: 'buttons'; lead?: Span; buttons: Button[]; spans?: Span[] }
+  /** A one-line field. `key` moves into it, and Enter sends `{ type: id, text }`. */
+  | { kind: 'input'; id: 'other' | 'note'; key: string; label: string; placeholder: string; value: string }
+  | { kind: 'box'; id: string; tone: Tone; isPicked: boolean; blocks: Block[] }
+  /** Cells of equal width, side by side. */
+  | { kind: 'row'; cells: Block[][] }
+  | { kind: 'gap' }
+
+export type View = {
+  /** The tree that the actions are meant for. */
+  tree?: string
+  /** Changes when another screen is shown, which should start at its top. */
+  place: string
+  /** The box of the latest pick, which should be scrolled into sight when this changes. */
+  reveal?: string
+  /** Always in sight, where the front end can keep it so. */
+  toolbar: Button[]
+  blocks: Block[]
+  /** What has been spent on this question. */
+  footer: Span[]
+}
+
+export const gap: Block = { kind: 'gap' }
+
+export function span(text: string, tone: Tone = 'plain'): Span {
+  return { text: printable(text), tone }
+}
+
+export function text(content: string, tone?: Tone): Block {
+  return { kind: 'text', spans: [span(content, tone)] }
+}
+
+export function led(lead: Span, ...spans: Span[]): Block {
+  return { kind: 'text', lead, spans }
+}
+
+export function button(id: string, label: string, action: Action, key?: string): Button {
+  return { id, label: printable(oneLine(label)), key, action }
+}
+
+export function buttons(list: Button[], ...spans: Span[]): Block {
+  return { kind: 'buttons', buttons: list, spans }
+}
+
+export function oneLine(content: string, most = Number.POSITIVE_INFINITY): string {
+  const characters = [...content.replace(/\s+/g, ' ').trim()]
+  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : characters.join('')
+}
+
+/** The items of `list` that are there, for lists written with `condition && item`. */
+export function present<T>(...list: (T | false | null | undefined | '')[]): T[] {
+  return list.filter((item): item is T => Boolean(item))
+}
+
+export function inGroups<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size))
+}

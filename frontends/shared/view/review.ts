@@ -1,0 +1,47 @@
+import { composeAnswer, unanswered } from '../../../core/tree/answer.ts'
+import type { Answer } from '../../../core/tree/events.ts'
+import type { Tree } from '../../../core/tree/tree.ts'
+import { type Block, button, buttons, led, oneLine, present, span, text } from './blocks.ts'
+import type { ViewState } from './state.ts'
+
+export function draftAnswer({ tree, navigation, stale }: ViewState): Omit<Answer, 'id'> | undefined {
+  return composeAnswer(tree, navigation.draft, Object.keys(stale))
+}
+
+/** The answer word for word, before it is sent. */
+export function reviewBlocks(state: ViewState): Block[] {
+  const { tree, navigation } = state
+  const { draft } = navigation
+  const answer = draftAnswer(state)
+  if (!answer) {
+    const open = unanswered(tree, draft).map(key =>
+      buttons([button(`open:${key}`, oneLine(tree.choices[key]?.question ?? '', 70), { type: 'open', key }, key)]),
+    )
+    return [text('Every question needs an answer. Still open:', 'warn'), ...open]
+  }
+  const hasFindings = answer.picks.some(key => tree.findings[key] && !state.stale[key])
+  const toggle = draft.withFindings ? 'Leave the findings out' : 'Put the findings in'
+  return present<Block>(
+    text('Your answer, as Claude will get it', 'strong'),
+    { kind: 'box', id: 'answer', tone: 'accent', isPicked: false, blocks: [text(answer.text)] },
+    !tree.closed && { kind: 'input', id: 'note', key: 'n', label: 'Note', placeholder: 'optional', value: draft.note },
+    !tree.closed && hasFindings && buttons([button('findings', toggle, { type: 'toggle-findings' }, 'j')]),
+  )
+}
+
+/** What became of the answer, or of the question. */
+export function answerStatus({ answer, closed }: Tree): Block[] {
+  const first = (said: string): string => oneLine(said, 70)
+  if (answer?.state === 'delivered')
+    return [led(span('✓ ', 'good'), span(`Sent to Claude: ${first(answer.text)}`, 'good'))]
+  if (answer?.state === 'waiting' || answer?.state === 'claimed') return [text('◐ Sending your answer', 'accent')]
+  const failure = answer?.state === 'failed' && text(`✗ Your answer was not sent: ${answer.why}.`, 'bad')
+  if (closed)
+    return present(
+      failure,
+      text(`This question is closed.${closed.reply ? ` You said: ${first(closed.reply)}` : ''}`, 'dim'),
+    )
+  if (answer?.state === 'copied') return [text('Your answer was copied, not sent: paste it into Claude Code.', 'warn')]
+  if (answer?.state === 'filled') return [text('Your answer is in the prompt: edit it there, and press Enter.', 'warn')]
+  return present(failure)
+}

@@ -1,0 +1,19 @@
+import type { Key } from '../../../core/tree/keys.ts'
+import type { Tree } from '../../../core/tree/tree.ts'
+import type { Navigation } from '../navigation.ts'
+
+/** All that a view is made from. */
+export type ViewState = {
+  id: string
+  tree: Tree
+  navigation: Navigation
+  columns: number
+  now: number
+  /** For each stale report, the cited files that have changed. */
+  stale: Record<Key, string[]>
+  notices: string[]
+  spendCap: number
+  canFill: boolean
+  /** Whether there are other questions of this conversation to go to. */
+  hasOthers: boolean
+}

@@ -1,0 +1,47 @@
+import type { Reversible } from '../../../core/model/shapes.ts'
+import type { Call, Usage } from '../../../core/tree/events.ts'
+import { type Key, letterOf } from '../../../core/tree/keys.ts'
+import { optionAt, type Run, type Tree } from '../../../core/tree/tree.ts'
+import { oneLine, type Span, span } from './blocks.ts'
+
+export const doing = { gate: 'Checking', explain: 'Explaining', analyse: 'Analysing', explore: 'Exploring' }
+
+export function optionName(tree: Tree, key: Key, most?: number): string {
+  return `${letterOf(key)} ${oneLine(optionAt(tree, key)?.label ?? '', most)}`
+}
+
+export function reversibility(reversible: Reversible): Span {
+  if (reversible === 'yes') return span('easy to undo', 'good')
+  return reversible === 'costly' ? span('costly to undo', 'warn') : span('cannot be undone', 'bad')
+}
+
+export function elapsed({ startedAt, endedAt }: Run, now: number): string {
+  const seconds = Math.max(0, Math.floor(((endedAt ?? now) - (startedAt ?? now)) / 1000))
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
+}
+
+export function callSummary({ tool, subject }: Call, cwd: string, most?: number): string {
+  const short = oneLine(subject.startsWith(`${cwd}/`) ? subject.slice(cwd.length + 1) : subject, most)
+  return tool === 'Bash' ? `$ ${short}` : `${tool} ${short}`.trim()
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`
+}
+
+const count = (tokens: number): string => (tokens < 1000 ? String(tokens) : `${(tokens / 1000).toFixed(1)}k`)
+
+export function tokenCount({ input, cacheRead, cacheWrite, output }: Usage): string {
+  return count(input + cacheRead + cacheWrite + output)
+}
+
+export function usageSummary({ input, cacheRead, cacheWrite, output, costUsd }: Usage): string {
+  const read = input + cacheRead + cacheWrite
+  const cached = Math.round((100 * cacheRead) / Math.max(read, 1))
+  const cost = costUsd === undefined ? '' : `, ${dollars(costUsd)}`
+  return `${count(read)} tokens in (${cached}% cached), ${count(output)} out${cost}`
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest'
+import { branches } from '../../../../frontends/cli/demo/branches.ts'
+import { opening } from '../../../../frontends/cli/demo/decisions.ts'
+import { files } from '../../../../frontends/cli/demo/repository.ts'
+import { demoScript } from '../../../../frontends/cli/demo/script.ts'
+import { startLab } from '../../../support/lab.ts'
+
+type Row = { label: string; outcome: string; evidence: { verified: boolean }[]; refused: { subject: string }[] }
+
+test('every branch of the story reports true citations, and one write is refused', async () => {
+  const lab = await startLab({ script: demoScript(0), files })
+  await lab.converse(opening)
+  const rows: Row[] = []
+  for (const target of [['all'], ['a.all'], ['other', 'Redis, "managed"']]) {
+    const { stdout, stderr, exitCode } = await lab.run('dtree', ['explore', ...target, '--json'])
+    expect(exitCode, stderr).toBe(0)
+    rows.push(...[JSON.parse(stdout)].flat())
+  }
+
+  expect(rows.map(({ label }) => label)).toEqual([...Object.keys(branches), 'Redis, "managed"'])
+  expect(rows.filter(({ outcome }) => outcome.includes('does not cover'))).toEqual([rows.at(-1)])
+  expect(new Set(rows.flatMap(({ evidence }) => evidence.map(({ verified }) => verified)))).toEqual(new Set([true]))
+  expect(rows.flatMap(({ refused }) => refused.map(({ subject }) => subject))).toEqual(['npm install pg'])
+  const failed = lab.model.requests.flatMap(({ toolResults }) => toolResults).filter(({ isError }) => isError)
+  expect(failed).toEqual([{ isError: true, text: expect.stringContaining('Refused by the read-only guard') }])
+  expect((await lab.run('git', ['status', '--short'])).stdout).toBe('')
+}, 300_000)

@@ -1,0 +1,93 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { optionsSchema } from '../../../core/engine/options.ts'
+import { maxDepth } from '../../../core/tree/tree.ts'
+import { parseSlash } from '../../../frontends/plugin/slash.ts'
+import { Controller } from '../../../frontends/shared/controller.ts'
+import { plainText } from '../../../frontends/shared/view/plain.ts'
+import { decision, report } from '../../support/story.ts'
+
+/** A controller on an explained question, whose jobs all succeed at once and always have a next decision. */
+async function explained() {
+  const state = mkdtempSync(join(tmpdir(), 'dtree-controller-'))
+  vi.stubEnv('XDG_STATE_HOME', state)
+  const explored: string[] = []
+  const copied: string[] = []
+  const controller = new Controller({
+    options: optionsSchema.parse({}),
+    onChange: () => {},
+    copy: async text => copied.push(text) > 0,
+    perform: async ({ run }) => {
+      if (run.kind === 'explain') return { type: 'explained', run: run.id, decision }
+      explored.push(run.key)
+      const finding = { report: report('SQLite', { evidence: [] }), session: 's', files: [], notes: [] }
+      return { type: 'reported', run: run.id, finding }
+    },
+  })
+  onTestFinished(() => controller.close().then(() => rmSync(state, { recursive: true })))
+  controller.attach({ session: 's', cwd: state, asking: { id: 'q', text: 'Which?' } })
+  await controller.explain()
+  const button = (key: string) => controller.view(80).toolbar.find(each => each.key === key)
+  const screen = () => plainText(controller.view(80).blocks)
+  const slash = (args: string) => parseSlash(args)?.run(controller)
+  return { controller, explored, copied, button, screen, slash }
+}
+
+test('x acts on the pick as it is now, even from a view that was drawn before it', async () => {
+  const { controller, explored, button, screen } = await explained()
+  await controller.act(button('x').action)
+  expect(screen()).toContain('Pick an option first')
+  await controller.act({ type: 'pick', key: '1.a' })
+  const drawnForA = button('x')
+  await controller.act({ type: 'pick', key: '1.b' })
+  await controller.act(drawnForA.action)
+  expect(explored).toEqual(['1.b'])
+})
+
+test('a Confirm that was drawn for another answer shows the new one and sends nothing', async () => {
+  const { controller, copied, button, screen } = await explained()
+  await controller.act({ type: 'pick', key: '1.a' })
+  const drawnForA = button('y')
+  await controller.act({ type: 'pick', key: '1.b' })
+  await controller.act(drawnForA.action)
+  expect(copied).toEqual([])
+  expect(screen()).toMatch(/as Claude will get it\s+Postgres/)
+  await controller.act(button('y').action)
+  expect(copied).toEqual(['Postgres'])
+  expect(screen()).toContain('copied, not sent')
+})
+
+test('a tree stops at its greatest depth, and says so', async () => {
+  const { explored, screen, slash } = await explained()
+  for (let depth = 0; depth <= maxDepth; depth++) await slash('a')
+  expect(explored).toHaveLength(maxDepth)
+  expect(screen()).toContain(`at most ${maxDepth} decisions deep`)
+})
+
+test('a ninth option and an over-long answer are refused, and the ninth is given back', async () => {
+  const { controller, screen, slash } = await explained()
+  for (const label of '3456789') await slash(`other answer ${label}`)
+  expect(controller.optionsInView()).toHaveLength(8)
+  expect(screen()).toContain('Type this in Claude Code: answer 9')
+  await slash(`other ${'x'.repeat(5000)}`)
+  expect(screen()).toContain('over 4000 characters')
+})
+
+test.each(['i', 'a b', 'all now', 'ab', 'constructor'])('/explain %s means nothing', args => {
+  expect(parseSlash(args)).toBeUndefined()
+})
+
+test('the answer is recorded even when the next question comes before the transcript is looked at', async () => {
+  const { controller } = await explained()
+  const first = controller.latest
+  const path = join(first.tree.cwd, 'transcript.jsonl')
+  const records = [
+    { type: 'assistant', uuid: 'q', parentUuid: null, message: { content: 'Which?' } },
+    { type: 'user', uuid: 'u', parentUuid: 'q', message: { content: 'neither' } },
+  ]
+  writeFileSync(path, records.map(record => `${JSON.stringify(record)}\n`).join(''))
+  controller.attach({ ...first.tree, path, asking: { id: 'next', text: 'And now?' } })
+  expect(first.tree.closed?.reply).toBe('neither')
+})
