@@ -1,4 +1,4 @@
-import type { Table } from '../guard/policy/policy.ts'
+import type { Table } from '../guard/rules/policy.ts'
 import type { Verdict } from '../guard/verdict.ts'
 import { type Subject, subjectOf } from './subject.ts'
 

@@ -6,7 +6,7 @@ import { judge } from '../guard/judge.ts'
 import { buildPolicy } from '../guard/policy/build.ts'
 import { builtinPolicy } from '../guard/policy/load.ts'
 import { parseLayer, parsePolicy } from '../guard/policy/parse.ts'
-import type { Policy, Table } from '../guard/policy/policy.ts'
+import type { Policy, Table } from '../guard/rules/policy.ts'
 
 /** What a property is run against. Tests hand in one with a planted fault. */
 export type Subject = {
@@ -49,4 +49,6 @@ export const imaginedMachine: Context = {
   home: '/home/user',
   platform: 'linux',
   readLink: path => (path.endsWith('/loop') ? 'loop' : path.endsWith('/link') ? 'src' : undefined),
+  kindOf: () => undefined,
+  list: () => [],
 }

@@ -1,10 +1,15 @@
-/** All that the deciding code knows of the machine. It does no I/O of its own. */
+export type FileKind = 'file' | 'folder' | 'other'
+
+/** All that the deciding code knows of the machine. It does no I/O of its own. Each function throws when it cannot tell. */
 export type Context = {
   /** Absolute. */
   cwd: string
   home: string
   /** As in `process.platform`. Not its type, so that a user of our types needs none for Node. */
   platform: string
-  /** The target of the symlink at this absolute path, or undefined for anything else. Throws when it cannot tell. */
+  /** The target of the symlink at this absolute path, or undefined for anything else. */
   readLink: (path: string) => string | undefined
+  /** What is at this absolute path, if anything. A symlink is 'other'. */
+  kindOf: (path: string) => FileKind | undefined
+  list: (folder: string) => { name: string; kind: FileKind }[]
 }

@@ -1,7 +1,7 @@
-import { lstatSync, readlinkSync } from 'node:fs'
+import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
-import type { Context } from './context.ts'
+import type { Context, FileKind } from './context.ts'
 
 function readLink(path: string, cwd: string): string | undefined {
   try {
@@ -18,7 +18,33 @@ function readLink(path: string, cwd: string): string | undefined {
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readlinkSync(path, 'buffer'))
 }
 
+function kind(entry: Dirent | Stats): FileKind {
+  if (entry.isDirectory()) return 'folder'
+  return entry.isFile() ? 'file' : 'other'
+}
+
+/** What is closed to us is closed to the command too. */
+function ifOpen<T>(look: () => T): T | undefined {
+  try {
+    return look()
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined
+    throw error
+  }
+}
+
 export function machineContext(directory: string): Context {
   const cwd = resolve(directory)
-  return { cwd, home: homedir(), platform: process.platform, readLink: path => readLink(path, cwd) }
+  return {
+    cwd,
+    home: homedir(),
+    platform: process.platform,
+    readLink: path => readLink(path, cwd),
+    kindOf: path => ifOpen(() => kind(lstatSync(path))),
+    list: folder =>
+      ifOpen(() => readdirSync(folder, { withFileTypes: true }))?.map(entry => ({
+        name: entry.name,
+        kind: kind(entry),
+      })) ?? [],
+  }
 }

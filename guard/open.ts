@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { judge } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
-import type { Policy } from './policy/policy.ts'
+import type { Policy } from './rules/policy.ts'
 import { judgeToolCall, type ToolCall, type ToolVerdict } from './tool-call.ts'
 import type { Refusal, Verdict } from './verdict.ts'
 
@@ -13,6 +13,8 @@ export type GuardOptions = {
   project?: string
   /** A policy file on top of the other layers. A relative path starts from the current directory, not from `cwd`. */
   policy?: string
+  /** Judge as a fork does: the secrets pack is on, and only the project, caches and the system may be read. */
+  fork?: boolean
   /** Whether `checkToolCall` keeps its verdicts in the local log. */
   log?: boolean
 }
@@ -33,7 +35,7 @@ export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
   let guard: Guard
   let inForce: Policy | undefined
   try {
-    const { policy, notices } = await loadPolicy(context, options.policy, project)
+    const { policy, notices } = await loadPolicy(context, { policy: options.policy, project, fork: options.fork })
     inForce = policy
     guard = {
       check: command => judge(command, policy, context),

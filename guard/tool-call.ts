@@ -1,10 +1,11 @@
 import type { Context } from './context.ts'
-import { judge } from './judge.ts'
+import { judge, type Render } from './judge.ts'
 import { describeInstead } from './match/command.ts'
 import { enter } from './paths/check.ts'
-import { type Place, startingPlace } from './paths/place.ts'
 import { refusePath } from './paths/resolve.ts'
-import type { Policy } from './policy/policy.ts'
+import { type Scope, startingScope } from './paths/scope.ts'
+import { type ToolName, toolNames } from './rules/names.ts'
+import type { Policy } from './rules/policy.ts'
 import { type Refusal, refusalFrom, refuse, show } from './verdict.ts'
 
 type Input = Record<string, unknown>
@@ -14,16 +15,14 @@ export type ToolCall = { tool: string; input: unknown }
 /** `input` is what the tool must be run with, in place of the model's own. */
 export type ToolVerdict = { allowed: true; input: Input } | ({ allowed: false } & Refusal)
 
-const tools = {
+const tools: Record<ToolName, (input: Input, scope: Scope, toRun?: Render) => Input> = {
   Bash: judgeBash,
-  Read: (input, place) => withPath(input, 'file_path', place),
-  LSP: (input, place) => withPath(input, 'filePath', place),
-  Grep: (input, place) => withPath(input, 'path', place, '.'),
+  Read: (input, scope) => withPath(input, 'file_path', scope),
+  LSP: (input, scope) => withPath(input, 'filePath', scope),
+  Grep: (input, scope) => withPath(input, 'path', scope, '.'),
   Glob: judgeGlob,
   ToolSearch: input => input,
-} satisfies Record<string, (input: Input, place: Place) => Input>
-
-export const toolNames = Object.keys(tools) as (keyof typeof tools)[]
+}
 
 /** From these folders, a wildcard can spell /net. */
 const aboveNet = /^\/(?:system(?:\/volumes(?:\/data)?)?)?$/i
@@ -31,7 +30,12 @@ const aboveNet = /^\/(?:system(?:\/volumes(?:\/data)?)?)?$/i
 const leavesFolder = /(?<![^/{,(|])\.\.(?![^/},)|])|[{,(|][/~]/
 
 /** The verdict on a whole tool call. It never throws. */
-export function judgeToolCall({ tool, input }: ToolCall, policy: Policy, context: Context): ToolVerdict {
+export function judgeToolCall(
+  { tool, input }: ToolCall,
+  policy: Policy,
+  context: Context,
+  toRun?: Render,
+): ToolVerdict {
   try {
     const name = toolNames.find(known => known === tool)
     if (!name) refuse({ code: 'tool', reason: `the tool ${show(tool)} is not allowed`, hint: describeInstead })
@@ -47,25 +51,25 @@ export function judgeToolCall({ tool, input }: ToolCall, policy: Policy, context
       refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
     }
     if (typeof input !== 'object' || input === null || Array.isArray(input)) refuseInput('the input is not an object')
-    return { allowed: true, input: tools[name](input as Input, startingPlace(policy, context)) }
+    return { allowed: true, input: tools[name](input as Input, startingScope(policy, context), toRun) }
   } catch (error) {
     return { allowed: false, ...refusalFrom(error) }
   }
 }
 
-function judgeBash(input: Input, { policy, context }: Place): Input {
+function judgeBash(input: Input, { policy, context }: Scope, toRun?: Render): Input {
   const { command: _, description, timeout, ...others } = input
   // Any other option, such as run_in_background or dangerouslyDisableSandbox, passes only when it is off.
   const option = Object.keys(others).find(key => others[key] !== false)
   if (option !== undefined) refuseInput(`${show(option)} is not allowed`, 'run it in the foreground, with no options')
-  const verdict = judge(text(input, 'command'), policy, context)
+  const verdict = judge(text(input, 'command'), policy, context, toRun)
   if (verdict.allowed) return { command: verdict.run, description, timeout }
   const { allowed: _allowed, command: _command, ...refusal } = verdict
   return refuse(refusal)
 }
 
-function judgeGlob(input: Input, place: Place): Input {
-  const start = { ...place, directories: checkToolPath(text(input, 'path', '.'), place) }
+function judgeGlob(input: Input, scope: Scope): Input {
+  const start = { ...scope, directories: checkToolPath(text(input, 'path', '.'), scope) }
   const pattern = text(input, 'pattern')
   // Taken as a plain path, it passes through every folder that the host may choose to search from.
   checkToolPath(pattern, start)
@@ -77,15 +81,15 @@ function judgeGlob(input: Input, place: Place): Input {
   return input
 }
 
-function withPath(input: Input, key: string, place: Place, fallback?: string): Input {
-  checkToolPath(text(input, key, fallback), place)
+function withPath(input: Input, key: string, scope: Scope, fallback?: string): Input {
+  checkToolPath(text(input, key, fallback), scope)
   return input
 }
 
 /** The host trims a tool's path, expands `~` and composes its accents, so each spelling is judged. */
-function checkToolPath(path: string, place: Place): string[] {
-  const expanded = path.trim().replace(/^~(?=\/|$)/, () => place.context.home)
-  const ends = [...new Set([path, expanded, expanded.normalize('NFC')])].flatMap(spelling => enter(spelling, place))
+function checkToolPath(path: string, scope: Scope): string[] {
+  const expanded = path.trim().replace(/^~(?=\/|$)/, () => scope.context.home)
+  const ends = [...new Set([path, expanded, expanded.normalize('NFC')])].flatMap(spelling => enter(spelling, scope))
   if (ends.includes('/dev/stdin')) refusePath('`/dev/stdin` is the input of Claude Code itself')
   return [...new Set(ends)]
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
-import type { Table } from '../../guard/policy/policy.ts'
-import type { Operands, ValueType } from '../../guard/policy/schema.ts'
+import type { Table } from '../../guard/rules/policy.ts'
+import type { Operands, ValueType } from '../../guard/rules/schema.ts'
 import { read } from '../../guard/shell/read.ts'
 import { imaginedMachine, programOf, type Subject } from '../subject.ts'
 import { mutateWords } from './mutate.ts'

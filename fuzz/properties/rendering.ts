@@ -25,7 +25,9 @@ export const rendering = (run: Run, renderLine = render): Promise<Tally> =>
       await forAll(fc.array(anyWord, { minLength: 1 }), run, async texts => {
         const words: [Word, ...Word[]] = [word('printf'), word('<%s>\\0'), ...texts.map(word)]
         const command = { words, redirections: [], operator: ';' as const }
-        const line = renderLine([{ command, table: emptyTable('printf'), argumentsFrom: 1 }])
+        const line = renderLine([
+          { command, table: emptyTable('printf'), words: words.map(({ text }) => text), unset: [] },
+        ])
         for (const sandbox of sandboxes) {
           const printed = await sandbox.ask([line], /end\0\0$/, defaultHangLimit)
           assert.deepEqual(

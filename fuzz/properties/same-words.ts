@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { isDeepStrictEqual } from 'node:util'
 import fc from 'fast-check'
 import type { Matched } from '../../guard/match/command.ts'
 import { matchLine } from '../../guard/match/line.ts'
@@ -15,8 +16,10 @@ function typedWords({ command }: Matched): string[] {
 }
 
 function runWords(matched: Matched): string[] {
+  const { words } = matched
   const { builtin, grammar, insert = [], unset = [] } = matched.table
-  const words = typedWords(matched).toSpliced(matched.argumentsFrom, 0, ...insert)
+  const isInserted = (at: number): boolean => isDeepStrictEqual(words, typedWords(matched).toSpliced(at, 0, ...insert))
+  assert([...words.keys(), words.length].some(isInserted), 'the words to run are not the typed and the inserted ones')
   if (grammar === 'cd') return ['builtin', 'cd', '-P', words.at(-1)?.replace(/^(?!\/)/, './') ?? '']
   if (builtin) return ['builtin', ...words]
   return ['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...(words[0] === 'git' ? hardenGit(words) : words)]

@@ -9,10 +9,10 @@ import { skipWasmOptimiser } from './one-shot.ts'
 import { print, printError, printJson, printNotices, terminalWidth } from './output.ts'
 import { showVerdict } from './show-verdict.ts'
 
-export async function run({ operands, json, jsonl, cwd, policy }: Request): Promise<number> {
+export async function run({ operands, json, jsonl, fork, cwd, policy }: Request): Promise<number> {
   if (jsonl && operands.length > 0) usageError('check', '--jsonl reads its commands from stdin')
   if (!jsonl && operands.length !== 1) usageError('check', 'give one command, in quotes: dtree-guard check "ls -l"')
-  const guard = await openGuard({ cwd, policy })
+  const guard = await openGuard({ cwd, policy, fork })
   printNotices(guard.notices)
   if (guard.policyError) printError(guard.policyError)
   if (jsonl) {

@@ -2,18 +2,19 @@ import { machineContext } from '../machine.ts'
 import { builtinLayers } from '../policy/builtin-layers.ts'
 import { listDenials } from '../policy/denials.ts'
 import { entriesOf, opens } from '../policy/entries.ts'
-import { type Loaded, loadPolicy } from '../policy/load.ts'
+import type { Loaded } from '../policy/layers.ts'
+import { loadPolicy } from '../policy/load.ts'
 import { parentOf } from '../policy/merge.ts'
-import type { Denial, Policy, Table } from '../policy/policy.ts'
 import { didYouMean } from '../policy/suggest.ts'
-import { toolNames } from '../tool-call.ts'
+import { toolNames } from '../rules/names.ts'
+import type { Denial, Policy, Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import type { Request } from './commands.ts'
 import { columns, type Line, paint, print, printNotices } from './output.ts'
 import { labelled, showRules } from './show-rules.ts'
 
 export async function run({ operands, cwd = '.', policy: file }: Request): Promise<number> {
-  const loaded = await loadPolicy(machineContext(cwd), file)
+  const loaded = await loadPolicy(machineContext(cwd), { policy: file })
   printNotices(loaded.notices)
   const name = operands.join(' ')
   const table = loaded.policy.tables.get(name)

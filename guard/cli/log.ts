@@ -1,5 +1,6 @@
 import { logFiles } from '../log/append.ts'
-import { type LogEntry, readLog } from '../log/read.ts'
+import type { LogEntry } from '../log/entry.ts'
+import { readLog } from '../log/read.ts'
 import { showCall, tally } from '../log/summary.ts'
 import { usageError } from './arguments.ts'
 import type { Request } from './commands.ts'

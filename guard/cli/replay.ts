@@ -1,14 +1,14 @@
-import { type Flip, replay } from '../log/replay.ts'
 import { showCall, tally } from '../log/summary.ts'
 import { machineContext } from '../machine.ts'
 import { loadPolicy } from '../policy/load.ts'
 import type { Request } from './commands.ts'
+import { type Flip, replay } from './judge-again.ts'
 import { readEntries } from './log.ts'
 import { count, type Line, paint, print, printNotices } from './output.ts'
 
 export async function run({ policy }: Request): Promise<number> {
   // A broken FILE is an error, not a list of calls that could not be judged.
-  printNotices((await loadPolicy(machineContext('.'), policy)).notices)
+  printNotices((await loadPolicy(machineContext('.'), { policy })).notices)
   const { judged, flips, leftOut } = await replay(readEntries(), policy)
   printNotices(tally(leftOut, String).map(({ times, latest }) => `left out ${count(times, 'verdict')}: ${latest}`))
   const distinct = tally(flips, ({ entry }) => JSON.stringify([entry.cwd, entry.tool, showCall(entry), entry.allowed]))

@@ -1,5 +1,5 @@
 import type { Entry } from '../policy/entries.ts'
-import type { TableRules } from '../policy/schema.ts'
+import type { TableRules } from '../rules/schema.ts'
 import { type Line, terminalWidth } from './output.ts'
 
 /** Strings keep their quotes unless they are plain words, so that no rule can hide in another's text. */

@@ -7,15 +7,15 @@ import { judgeExamples } from '../policy/examples.ts'
 import type { Layer } from '../policy/layer.ts'
 import { builtinPolicy, loadPolicy } from '../policy/load.ts'
 import { type KeyPath, lineOf } from '../policy/locate.ts'
-import type { Policy } from '../policy/policy.ts'
 import { didYouMean } from '../policy/suggest.ts'
+import type { Policy } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import type { Request } from './commands.ts'
 import { count, type Line, paint, print, printNotices } from './output.ts'
 
 export async function run({ cwd = '.', policy: file }: Request): Promise<number> {
   const context = machineContext(cwd)
-  const loaded = await loadPolicy(context, file)
+  const loaded = await loadPolicy(context, { policy: file })
   // CI has no pins, and judging runs nothing, so a project's file is tested as it will be once trusted.
   const layers = loaded.layers.map(layer => ({ ...layer, trusted: layer.trusted || !loaded.lockedBy }))
   const whole = buildPolicy(layers, context)

@@ -13,10 +13,11 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { limits } from '../limits.ts'
-import type { Policy } from '../policy/policy.ts'
-import { type ToolCall, type ToolVerdict, toolNames } from '../tool-call.ts'
+import { toolNames } from '../rules/names.ts'
+import type { Policy } from '../rules/policy.ts'
+import type { ToolCall, ToolVerdict } from '../tool-call.ts'
 import { stateDirectory } from '../xdg.ts'
-import type { LogEntry } from './read.ts'
+import type { LogEntry } from './entry.ts'
 
 const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDWR } = constants
 

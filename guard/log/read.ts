@@ -1,24 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
-import { z } from 'zod'
 import { logFiles } from './append.ts'
-
-const entrySchema = z.object({
-  version: z.literal(1),
-  time: z.string(),
-  cwd: z.string(),
-  project: z.string().optional(),
-  /** Null where the policy was broken. */
-  policy: z.string().nullable(),
-  tool: z.string(),
-  /** Absent where it was too long to keep. */
-  input: z.unknown().optional(),
-  allowed: z.boolean(),
-  code: z.string().optional(),
-  reason: z.string().optional(),
-  rule: z.string().optional(),
-})
-
-export type LogEntry = z.infer<typeof entrySchema>
+import { entrySchema, type LogEntry } from './entry.ts'
 
 /** Oldest first. `skipped` counts the lines that are torn or in a later format. */
 export function readLog(): { entries: LogEntry[]; skipped: number } {

@@ -1,4 +1,4 @@
-import type { LogEntry } from './read.ts'
+import type { LogEntry } from './entry.ts'
 
 /** A call on one line: the command for Bash, and the tool with its input for any other. */
 export function showCall({ tool, input }: LogEntry): string {

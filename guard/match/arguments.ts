@@ -1,45 +1,46 @@
-import type { Table } from '../policy/policy.ts'
-import type { Operands, ValueType } from '../policy/schema.ts'
+import type { ValueTypeName } from '../rules/names.ts'
+import type { Table } from '../rules/policy.ts'
+import type { Operands, ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
-import { looksLikeFlag, type Reading, readFlagWord } from './flags.ts'
-import { checkValue, type ValueTypeName } from './values.ts'
+import { type Cursor, looksLikeFlag, readFlagWord } from './flags.ts'
+import { checkValue } from './values.ts'
 
 /** Reads flags up to the first operand or `--`, and returns that word without taking it. */
-export function readLeadingFlags(reading: Reading): Word | undefined {
+export function readLeadingFlags(cursor: Cursor): Word | undefined {
   for (;;) {
-    const word = reading.words[reading.next]
+    const word = cursor.words[cursor.next]
     if (!word || word.text === '--' || !looksLikeFlag(word)) return word
-    reading.next++
-    readFlagWord(reading, word)
+    cursor.next++
+    readFlagWord(cursor, word)
   }
 }
 
 /** Judges the rest of the words as flags and operands, in every way that the program may read them. */
-export function matchArguments(reading: Reading): void {
-  const { table, words } = reading
+export function matchArguments(cursor: Cursor): void {
+  const { table, words } = cursor
   const order = table.order ?? 'either'
-  if (order !== 'none' && readLeadingFlags(reading)?.text === '--') {
-    matchOperands(reading, plain(table, words.slice(reading.next + 1)))
+  if (order !== 'none' && readLeadingFlags(cursor)?.text === '--') {
+    matchOperands(cursor, plain(table, words.slice(cursor.next + 1)))
     return
   }
-  const rest = words.slice(reading.next)
+  const rest = words.slice(cursor.next)
   if (order === 'none' || order === 'first') {
-    matchOperands(reading, plain(table, rest))
+    matchOperands(cursor, plain(table, rest))
     return
   }
-  const flagsFirst = { ...reading, given: new Set(reading.given) }
-  const operands = readMixed(reading)
-  matchOperands(reading, plain(table, operands))
+  const flagsFirst = { ...cursor, given: new Set(cursor.given) }
+  const operands = readMixed(cursor)
+  matchOperands(cursor, plain(table, operands))
   // To a BSD program, every word after the first operand is an operand: `uniq f -c` writes the file -c.
   if (order === 'either' && operands.length < rest.length) matchOperands(flagsFirst, rest)
 }
 
-function readMixed(reading: Reading): Word[] {
+function readMixed(cursor: Cursor): Word[] {
   const operands: Word[] = []
-  for (let word = readLeadingFlags(reading); word; word = readLeadingFlags(reading)) {
-    reading.next++
-    if (word.text === '--') return [...operands, ...reading.words.slice(reading.next)]
+  for (let word = readLeadingFlags(cursor); word; word = readLeadingFlags(cursor)) {
+    cursor.next++
+    if (word.text === '--') return [...operands, ...cursor.words.slice(cursor.next)]
     operands.push(word)
   }
   return operands
@@ -57,7 +58,7 @@ function plain(table: Table, operands: Word[]): Word[] {
   })
 }
 
-function matchOperands({ table, place, given, words }: Reading, operands: Word[]): void {
+function matchOperands({ table, scope, given, words }: Cursor, operands: Word[]): void {
   if (table.needs && !table.needs.some(flag => given.has(flag))) {
     refuse({
       code: 'flag-needed',
@@ -68,7 +69,7 @@ function matchOperands({ table, place, given, words }: Reading, operands: Word[]
   const forms = table.forms?.filter(form => form.with.some(flag => given.has(flag))) ?? []
   for (const form of forms.length > 0 ? forms : [table]) {
     for (const [index, word] of operands.entries()) {
-      checkValue(typeAt(form.operands ?? [], index) ?? refuseSurplus(table, word, index), word, place)
+      checkValue(typeAt(form.operands ?? [], index) ?? refuseSurplus(table, word, index), word, scope)
     }
   }
 }

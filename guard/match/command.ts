@@ -1,21 +1,18 @@
 import { checkPath } from '../paths/check.ts'
-import type { Place } from '../paths/place.ts'
-import type { Policy, Table } from '../policy/policy.ts'
+import type { Scope } from '../paths/scope.ts'
+import type { Policy, Table } from '../rules/policy.ts'
+import type { Approved } from '../shell/approved.ts'
 import type { SimpleCommand } from '../shell/read.ts'
 import type { Word } from '../shell/word.ts'
 import { Refused, refuse, show } from '../verdict.ts'
 import { matchArguments, readLeadingFlags } from './arguments.ts'
 import { matchCd } from './cd.ts'
 import { matchFind } from './find.ts'
-import type { Reading } from './flags.ts'
+import type { Cursor } from './flags.ts'
 import { matchTest } from './test.ts'
 import { checkValue } from './values.ts'
 
-export type Matched = {
-  command: SimpleCommand
-  table: Table
-  /** The index of the first word after the program and its subcommands. */
-  argumentsFrom: number
+export type Matched = Approved & {
   /** Where the shell is once this command has succeeded, if it is a `cd`. */
   movesTo?: string[]
 }
@@ -23,34 +20,36 @@ export type Matched = {
 export const describeInstead = 'only reading is allowed here; describe any change in your report instead of making it'
 
 /** Judges one simple command against its program's closed table. */
-export function matchCommand(command: SimpleCommand, place: Place): Matched {
+export function matchCommand(command: SimpleCommand, scope: Scope): Matched {
   const [program] = command.words
-  const table = findTable(program.text, program, place.policy) ?? refuseProgram(program, place.policy)
+  const table = findTable(program.text, program, scope.policy) ?? refuseProgram(program, scope.policy)
   // Many programs read their directory without being told to.
-  checkPath('.', place)
-  const reading: Reading = { table, place: { ...place }, words: command.words, next: 1, given: new Set(), values: [] }
-  const matched = matchTable(command, reading)
+  checkPath('.', scope)
+  const cursor: Cursor = { table, scope: { ...scope }, words: command.words, next: 1, given: new Set(), values: [] }
+  const matched = matchTable(command, cursor)
   // A program may move to the directory that a flag names before it opens the files that earlier flags name.
-  if (reading.place.directories !== place.directories) {
-    for (const { type, word } of reading.values) if (type !== 'directory') checkValue(type, word, reading.place)
+  if (cursor.scope.directories !== scope.directories) {
+    for (const { type, word } of cursor.values) if (type !== 'directory') checkValue(type, word, cursor.scope)
   }
   return matched
 }
 
-function matchTable(command: SimpleCommand, reading: Reading): Matched {
-  const { table, next: argumentsFrom } = reading
+function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
+  const { table, next: argumentsFrom } = cursor
+  const words = command.words.map(({ text }) => text).toSpliced(argumentsFrom, 0, ...(table.insert ?? []))
+  const approved = { command, table, words, unset: table.unset ?? [] }
   try {
-    if (table.grammar === 'cd') return { command, table, argumentsFrom, movesTo: matchCd(reading) }
-    if (table.grammar === 'find') matchFind(reading)
-    else if (table.grammar === 'test') matchTest(reading)
+    if (table.grammar === 'cd') return { ...approved, movesTo: matchCd(cursor) }
+    if (table.grammar === 'find') matchFind(cursor)
+    else if (table.grammar === 'test') matchTest(cursor)
     else {
-      const subcommand = findSubcommand(reading)
+      const subcommand = findSubcommand(cursor)
       if (subcommand) {
-        return matchTable(command, { ...reading, table: subcommand, next: reading.next + 1, given: new Set() })
+        return matchTable(command, { ...cursor, table: subcommand, next: cursor.next + 1, given: new Set() })
       }
-      matchArguments(reading)
+      matchArguments(cursor)
     }
-    return { command, table, argumentsFrom }
+    return approved
   } catch (error) {
     if (error instanceof Refused) {
       if (error.refusal.code !== 'path') error.refusal.rule ??= table.sources.at(-1)
@@ -60,20 +59,20 @@ function matchTable(command: SimpleCommand, reading: Reading): Matched {
   }
 }
 
-function findSubcommand(reading: Reading): Table | undefined {
-  const { table, place } = reading
+function findSubcommand(cursor: Cursor): Table | undefined {
+  const { table, scope } = cursor
   if (!table.hasSubcommands) return undefined
-  const word = readLeadingFlags(reading)
-  const subcommand = word && findTable(`${table.name} ${word.text}`, word, place.policy, table.name)
+  const word = readLeadingFlags(cursor)
+  const subcommand = word && findTable(`${table.name} ${word.text}`, word, scope.policy, table.name)
   if (subcommand || (table.alone && (!word || table.operands || table.forms?.length))) return subcommand
-  const allowed = [...place.policy.tables.keys()]
-    .filter(name => name.startsWith(`${table.name} `) && !place.policy.deniedCommands.has(name))
+  const allowed = [...scope.policy.tables.keys()]
+    .filter(name => name.startsWith(`${table.name} `) && !scope.policy.deniedCommands.has(name))
     .map(name => name.slice(table.name.length + 1))
   return refuse({
     code: 'subcommand',
     reason: word ? `${show(`${table.name} ${word.text}`)} is not allowed` : `${table.name} needs a subcommand`,
     hint: `${describeInstead}. Allowed after ${table.name}: ${allowed.join(', ')}`,
-    span: (word ?? reading.words[0])?.span,
+    span: (word ?? cursor.words[0])?.span,
   })
 }
 

@@ -1,5 +1,5 @@
 import { refuse, show } from '../verdict.ts'
-import { looksLikeFlag, type Reading, readFlag } from './flags.ts'
+import { type Cursor, looksLikeFlag, readFlag } from './flags.ts'
 import { checkValue } from './values.ts'
 
 const openers = new Set(['(', '!'])
@@ -8,9 +8,9 @@ const closers = new Set([')', ','])
 const leadingFlag = /^-[A-Za-z]$/
 
 /** find takes one-letter flags, then paths, then an expression in which each primary is a whole word. */
-export function matchFind(reading: Reading): void {
+export function matchFind(cursor: Cursor): void {
   let part: 'flags' | 'paths' | 'expression' = 'flags'
-  for (let word = reading.words[reading.next++]; word; word = reading.words[reading.next++]) {
+  for (let word = cursor.words[cursor.next++]; word; word = cursor.words[cursor.next++]) {
     const { text, span } = word
     if (openers.has(text) || (part === 'expression' && closers.has(text))) part = 'expression'
     else if (looksLikeFlag(word)) {
@@ -19,13 +19,13 @@ export function matchFind(reading: Reading): void {
         refuse({ code: 'flag', reason: `${show(text)} needs a path before it`, hint: 'start with: find .', span })
       }
       if (part !== 'flags' || !leadingFlag.test(text)) part = 'expression'
-      readFlag(reading, word, text)
+      readFlag(cursor, word, text)
     } else if (part === 'expression') {
       const hint = 'put every path before the first test'
       refuse({ code: 'operand', reason: `${show(text)} is not a test, and not the value of one`, hint, span })
     } else {
       part = 'paths'
-      checkValue('path', word, reading.place)
+      checkValue('path', word, cursor.scope)
     }
   }
 }

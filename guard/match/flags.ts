@@ -1,14 +1,14 @@
-import type { Place } from '../paths/place.ts'
-import type { Table } from '../policy/policy.ts'
-import type { ValueType } from '../policy/schema.ts'
+import type { Scope } from '../paths/scope.ts'
+import type { Table } from '../rules/policy.ts'
+import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
 import { checkValue } from './values.ts'
 
 /** One pass over a command's arguments. Reading a flag moves `next` past it and its values. */
-export type Reading = {
+export type Cursor = {
   table: Table
-  place: Place
+  scope: Scope
   words: Word[]
   next: number
   given: Set<string>
@@ -20,50 +20,50 @@ export function looksLikeFlag({ text }: Word): boolean {
   return text.startsWith('-') && text !== '-'
 }
 
-export function readFlagWord(reading: Reading, word: Word): void {
-  const { table } = reading
+export function readFlagWord(cursor: Cursor, word: Word): void {
+  const { table } = cursor
   const { text } = word
   if (text.startsWith('--')) {
     const equals = text.indexOf('=')
-    if (equals < 0) readFlag(reading, word, text)
-    else readFlag(reading, word, text.slice(0, equals), text.slice(equals + 1))
-  } else if (isListed(table, text)) readFlag(reading, word, text)
-  else if (!(table.number && /^-\d{1,18}$/.test(text))) readShortFlags(reading, word)
+    if (equals < 0) readFlag(cursor, word, text)
+    else readFlag(cursor, word, text.slice(0, equals), text.slice(equals + 1))
+  } else if (isListed(table, text)) readFlag(cursor, word, text)
+  else if (!(table.number && /^-\d{1,18}$/.test(text))) readShortFlags(cursor, word)
 }
 
-function readShortFlags(reading: Reading, word: Word): void {
-  const { table } = reading
+function readShortFlags(cursor: Cursor, word: Word): void {
+  const { table } = cursor
   for (let at = 1; at < word.text.length; at++) {
     const flag = `-${word.text.charAt(at)}`
     const rest = word.text.slice(at + 1)
     const takesRest = rest !== '' && (table.values?.[flag] ?? table.attached?.[flag]) !== undefined
     if (takesRest ? table.joined === false : table.bundles === false) refuseUnknownFlag(table, word, word.text)
-    readFlag(reading, word, flag, takesRest ? rest : undefined)
+    readFlag(cursor, word, flag, takesRest ? rest : undefined)
     // Programs in Rust, Go and Python drop the = of -f=FILE, and getopt keeps it.
-    if (takesRest && rest.startsWith('=')) readFlag(reading, word, flag, rest.slice(1))
+    if (takesRest && rest.startsWith('=')) readFlag(cursor, word, flag, rest.slice(1))
     if (takesRest) return
   }
 }
 
 /** Reads one flag by its exact name. `joinedValue` is a value from the flag's own word. */
-export function readFlag(reading: Reading, word: Word, flag: string, joinedValue?: string): void {
-  const { table } = reading
+export function readFlag(cursor: Cursor, word: Word, flag: string, joinedValue?: string): void {
+  const { table } = cursor
   refuseIfDenied(table, word, flag)
-  reading.given.add(flag)
+  cursor.given.add(flag)
   const required = table.values?.[flag]
   const type = required ?? table.attached?.[flag]
   if (type === undefined && !table.switches?.includes(flag)) refuseUnknownFlag(table, word, flag)
   if (joinedValue === undefined) {
     if (required === undefined) return
     for (const each of isOneValue(required) ? [required] : [required.first, required.second]) {
-      readValue(reading, each, takeValue(reading, word, flag))
+      readValue(cursor, each, takeValue(cursor, word, flag))
     }
-  } else if (type !== undefined && isOneValue(type)) readValue(reading, type, { text: joinedValue, span: word.span })
+  } else if (type !== undefined && isOneValue(type)) readValue(cursor, type, { text: joinedValue, span: word.span })
   else refuse({ code: 'value', reason: `${show(flag)} takes no value after "="`, span: word.span })
 }
 
-function readValue({ place, values }: Reading, type: ValueType, word: Word): void {
-  checkValue(type, word, place)
+function readValue({ scope, values }: Cursor, type: ValueType, word: Word): void {
+  checkValue(type, word, scope)
   values.push({ type, word })
 }
 
@@ -71,11 +71,11 @@ function isOneValue(type: ValueType | object): type is ValueType {
   return typeof type === 'string' || Array.isArray(type)
 }
 
-function takeValue(reading: Reading, word: Word, flag: string): Word {
-  const value = reading.words[reading.next++]
+function takeValue(cursor: Cursor, word: Word, flag: string): Word {
+  const value = cursor.words[cursor.next++]
   if (!value) refuse({ code: 'value', reason: `${show(flag)} needs a value`, span: word.span })
   // Some programs pick flags out in several passes, and then such a value is a flag after all.
-  if (looksLikeFlag(value) && !reading.table.dashes) {
+  if (looksLikeFlag(value) && !cursor.table.dashes) {
     refuse({
       code: 'value',
       reason: `${show(value.text)} could be read as a flag, not as the value of ${show(flag)}`,

@@ -1,18 +1,18 @@
 import type { Context } from '../context.ts'
 import { unite } from '../paths/check.ts'
-import { startingPlace } from '../paths/place.ts'
-import type { Policy } from '../policy/policy.ts'
+import { startingScope } from '../paths/scope.ts'
+import type { Policy } from '../rules/policy.ts'
 import type { Operator, SimpleCommand } from '../shell/read.ts'
 import { type Matched, matchCommand } from './command.ts'
 
 /** Step 3: judges each simple command from every directory that the `cd`s before it may have led to. */
 export function matchLine(commands: SimpleCommand[], policy: Policy, context: Context): Matched[] {
-  const place = startingPlace(policy, context)
-  let anywhere = place.directories
+  const scope = startingScope(policy, context)
+  let anywhere = scope.directories
   let directories = anywhere
   let before: Operator = ';'
   return commands.map(command => {
-    const matched = matchCommand(command, { ...place, directories })
+    const matched = matchCommand(command, { ...scope, directories })
     if (matched.movesTo) {
       anywhere = unite(anywhere, matched.movesTo)
       // Only in `cd DIR && ...` is it certain that this cd ran, in this shell, and succeeded.

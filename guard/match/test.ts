@@ -1,5 +1,5 @@
 import { refuse } from '../verdict.ts'
-import { looksLikeFlag, type Reading, readFlag } from './flags.ts'
+import { type Cursor, looksLikeFlag, readFlag } from './flags.ts'
 import { checkValue } from './values.ts'
 
 const comparisons = new Map<string, 'text' | 'count' | 'path'>([
@@ -9,15 +9,15 @@ const comparisons = new Map<string, 'text' | 'count' | 'path'>([
 ])
 
 /** One test, perhaps negated. With -a, -o or parentheses, shells differ on which word is an operator. */
-export function matchTest(reading: Reading): void {
-  const [program, ...typed] = reading.words
+export function matchTest(cursor: Cursor): void {
+  const [program, ...typed] = cursor.words
   const closed = program?.text !== '[' || typed.pop()?.text === ']'
   const [first, second, third, ...extra] = typed[0]?.text === '!' ? typed.slice(1) : typed
   const compared = comparisons.get(second?.text ?? '')
   if (closed && first && second && !third && looksLikeFlag(first)) {
-    readFlag({ ...reading, words: [second], next: 0 }, first, first.text)
+    readFlag({ ...cursor, words: [second], next: 0 }, first, first.text)
   } else if (closed && first && third && compared && extra.length === 0 && ![first, third].some(looksLikeFlag)) {
-    for (const word of [first, third]) checkValue(compared, word, reading.place)
+    for (const word of [first, third]) checkValue(compared, word, cursor.scope)
   } else {
     refuse({
       code: 'operand',

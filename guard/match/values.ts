@@ -3,12 +3,13 @@ import { gitFormatProblem, gitRefFormatProblem } from '../languages/git-format.t
 import { jqProblem } from '../languages/jq.ts'
 import { sedProblem } from '../languages/sed.ts'
 import { checkPath, checkRevision, enter, unite } from '../paths/check.ts'
-import type { Place } from '../paths/place.ts'
-import type { ValueType } from '../policy/schema.ts'
+import type { Scope } from '../paths/scope.ts'
+import type { ValueTypeName } from '../rules/names.ts'
+import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { Refused, refuse, show } from '../verdict.ts'
 
-type Check = (text: string, place: Place) => unknown
+type Check = (text: string, scope: Scope) => unknown
 
 function shaped(pattern: RegExp, expected: string): Check {
   return text => pattern.test(text) || refuse({ code: 'value', reason: `${show(text)} is not ${expected}` })
@@ -16,7 +17,7 @@ function shaped(pattern: RegExp, expected: string): Check {
 
 function shapedPath(pattern: RegExp, expected: string): Check {
   const checkShape = shaped(pattern, expected)
-  return (text, place) => checkShape(text, place) && checkPath(text, place)
+  return (text, scope) => checkShape(text, scope) && checkPath(text, scope)
 }
 
 function script(problem: (text: string) => string | undefined): Check {
@@ -43,8 +44,8 @@ const checks = {
   'awk-path': shapedPath(/^(?!\/inet|[\w:]+=)/, 'a plain file for awk; set a variable with -v NAME=VALUE'),
   // binutils read more flags from @FILE.
   'object-path': shapedPath(/^(?!@)/, 'a plain path; write ./ before it'),
-  directory: (text, place) => {
-    place.directories = unite(place.directories, enter(text, place))
+  directory: (text, scope) => {
+    scope.directories = unite(scope.directories, enter(text, scope))
   },
   revision: checkRevision,
   'date-format': shaped(/^\+/, 'a format that starts with +; any other operand sets the clock'),
@@ -70,14 +71,11 @@ const checks = {
   sed: script(sedProblem),
   awk: script(awkProblem),
   jq: script(jqProblem),
-} satisfies Record<string, Check>
+} satisfies Record<ValueTypeName, Check>
 
-export type ValueTypeName = keyof typeof checks
-export const valueTypeNames = Object.keys(checks) as ValueTypeName[]
-
-export function checkValue(type: ValueType, { text, span }: Word, place: Place): void {
+export function checkValue(type: ValueType, { text, span }: Word, scope: Scope): void {
   try {
-    if (!Array.isArray(type)) checks[type](text, place)
+    if (!Array.isArray(type)) checks[type](text, scope)
     else if (!type.includes(text)) refuse({ code: 'value', reason: `${show(text)} is not one of: ${type.join(', ')}` })
   } catch (error) {
     if (error instanceof Refused) error.refusal.span = span

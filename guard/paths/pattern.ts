@@ -1,4 +1,4 @@
-type Spend = (steps: number) => void
+export type Spend = (steps: number) => void
 
 /**
  * Whether `pattern` matches all of `items`, where `star` stands for any run of them.
@@ -26,7 +26,7 @@ function matchesWithStar(
   return at === pattern.length
 }
 
-function matchesName(pattern: string, name: string, spend: Spend): boolean {
+export function matchesName(pattern: string, name: string, spend: Spend): boolean {
   if (!pattern.includes('*') && !pattern.includes('?')) return pattern === name
   return matchesWithStar([...pattern], [...name], '*', (expected, char) => expected === '?' || expected === char, spend)
 }

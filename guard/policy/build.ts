@@ -1,18 +1,27 @@
 import type { Context } from '../context.ts'
+import type { Policy, Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import { builtinTables } from './builtin.ts'
-import { builtinLayers } from './builtin-layers.ts'
+import { builtinLayers, packs } from './builtin-layers.ts'
 import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'
 import { type Entry, entriesOf } from './entries.ts'
 import { fail, type Layer } from './layer.ts'
 import { mergeTables, parentOf } from './merge.ts'
-import type { Policy, Table } from './policy.ts'
+import { compileReach } from './reach.ts'
 
-/** The built-in tables with these layers on top, or a located PolicyError. Its only I/O is `context.readLink`. */
-export function buildPolicy(added: Layer[], context: Context): Policy {
-  const layers = [...builtinLayers, ...added]
+/** Given where the policy is a fork's. `project` is the real path of the folder that it works in. */
+export type ForkScope = { project: string }
+
+export function packsInUse(layers: Layer[], isFork = false): Layer[] {
+  const names = layers.flatMap(({ file }) => file.use ?? [])
+  return [...new Set(isFork ? ['secrets' as const, ...names] : names)].map(name => packs[name])
+}
+
+/** The built-in tables with these layers on top, or a located PolicyError. All its I/O goes through `context`. */
+export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope): Policy {
+  const layers = [...builtinLayers, ...added, ...packsInUse(added, fork !== undefined)]
   const entries = layers.flatMap(layer => entriesOf(layer, builtinLayers))
   const tables = mergeTables(entries)
   const builtins = new Map(builtinTables)
@@ -27,8 +36,10 @@ export function buildPolicy(added: Layer[], context: Context): Policy {
   return {
     tables,
     deniedCommands: mergeDeniedCommands(layers),
-    deniedPaths: layers.flatMap(layer => compileDeniedPaths(layer, context)),
+    deniedPaths: compileDeniedPaths(layers, context),
     deniedTools: mergeDeniedTools(layers),
+    reach: fork && compileReach(added, fork.project, context),
+    wallRequiredBy: added.find(({ file }) => file.fork?.wall)?.source,
   }
 }
 

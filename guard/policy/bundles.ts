@@ -1,4 +1,4 @@
-import type { Table } from './policy.ts'
+import type { Table } from '../rules/policy.ts'
 
 function listedFlags({ switches = [], values, attached }: Table): string[] {
   return [...switches, ...Object.keys({ ...values, ...attached })]

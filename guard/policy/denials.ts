@@ -1,7 +1,7 @@
-import { toolNames } from '../tool-call.ts'
+import { toolNames } from '../rules/names.ts'
+import type { Denial } from '../rules/policy.ts'
 import type { Layer } from './layer.ts'
 import type { KeyPath } from './locate.ts'
-import type { Denial } from './policy.ts'
 
 export type Listed = Denial & { subject: string; path: KeyPath }
 

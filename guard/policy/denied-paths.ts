@@ -1,63 +1,30 @@
 import type { Context } from '../context.ts'
-import { limits } from '../limits.ts'
-import { fold, resolvePath } from '../paths/resolve.ts'
-import { whySpecial } from '../paths/special.ts'
-import { Refused, refuse, show } from '../verdict.ts'
+import { fold } from '../paths/resolve.ts'
+import type { DeniedPath, PathPattern } from '../rules/policy.ts'
+import { packs } from './builtin-layers.ts'
 import { listDenials } from './denials.ts'
-import { fail, type Layer } from './layer.ts'
-import type { Policy } from './policy.ts'
+import type { Layer } from './layer.ts'
+import { compilePattern } from './path-patterns.ts'
 
-/** Each of these would otherwise match something other than what its author meant, and deny nothing. */
-const mistakes: [RegExp, string][] = [
-  [/^!/, 'a denial has no exceptions, so "!" is not supported'],
-  [/[[{]/, 'only *, ? and ** are wildcards; list each name, and write ? for a bracket or brace in a name'],
-  [/\\/, 'separate names with "/"'],
-  [/^~[^/]|^\$/, 'only "~/" is expanded; write the path out'],
-  [/^\s|\s$/, 'it starts or ends with a space'],
-  [/\p{Cc}/u, 'it holds a control character'],
-  [/(?:^|\/)\.\.(?:\/|$)/, '".." is not supported; write the path from "/" or "~/"'],
-]
-
-export function compileDeniedPaths(layer: Layer, context: Context): Policy['deniedPaths'] {
-  return listDenials(layer, 'paths').flatMap(({ subject, path, ...denial }, index) => {
-    if (index === limits.deniedPaths) fail(layer, path, `the limit is ${limits.deniedPaths} denied paths in a file`)
-    if (subject.length > limits.deniedPathLength)
-      fail(layer, path, `the limit is ${limits.deniedPathLength} characters`)
-    const mistake = mistakes.find(([shape]) => shape.test(subject))
-    if (mistake) fail(layer, path, `${show(subject)}: ${mistake[1]}`)
-    return spellings(subject, layer.root ?? context.cwd, context).map(parts => ({
-      ...denial,
-      pattern: [...parts.map(fold), '**'],
-    }))
-  })
-}
-
-function spellings(pattern: string, root: string, context: Context): string[][] {
-  const parts = split(pattern)
-  const fromHome = /^~(?:\/|$)/.test(pattern)
-  if (!fromHome && parts.length === 1 && !/^\.?\//.test(pattern)) return [['**', ...parts]]
-  const base = split(fromHome ? context.home : pattern.startsWith('/') ? '' : root)
-  const rest = parts.slice(Number(fromHome))
-  const wild = rest.findIndex(part => /[*?]/.test(part))
-  const literal = `/${[...base, ...(wild < 0 ? rest : rest.slice(0, wild))].join('/')}`
-  // A command's path is matched with its symlinks resolved, so the pattern's must be too.
-  const prefixes = new Set([literal, resolved(literal, context) ?? literal])
-  return [...prefixes].map(prefix => [...split(prefix), ...(wild < 0 ? [] : rest.slice(wild))])
-}
-
-function split(path: string): string[] {
-  return path.split('/').filter(part => part !== '' && part !== '.')
-}
-
-/** Undefined where the path leads into /net or a loop, which no command gets through either. */
-function resolved(path: string, context: Context): string | undefined {
-  try {
-    return resolvePath(path, context, parts => {
-      const reason = whySpecial(parts)
-      if (reason) refuse({ code: 'path', reason })
-    })
-  } catch (error) {
-    if (error instanceof Refused) return undefined
-    throw error
+/** An exception lifts the denials of its own file. In a trusted file, it lifts those of the packs too. */
+export function compileDeniedPaths(layers: Layer[], context: Context): DeniedPath[] {
+  const exceptionsOf = (layer: Layer): PathPattern[] =>
+    (layer.file.deny?.except ?? [])
+      .flatMap((written, index) => compilePattern(written, layer, ['deny', 'except', index], index, context))
+      .map(pattern => pattern.map(fold))
+  const liftedInPacks = layers.filter(layer => layer.trusted && !layer.builtin).flatMap(exceptionsOf)
+  const denialsOf = (layer: Layer): DeniedPath[] => {
+    const except = [...exceptionsOf(layer), ...(layer.builtin ? liftedInPacks : [])]
+    return listDenials(layer, 'paths').flatMap(({ subject, path, ...denial }, index) =>
+      compilePattern(subject, layer, path, index, context).map(written => ({
+        ...denial,
+        pattern: written.map(fold),
+        written,
+        except,
+      })),
+    )
   }
+  const denied = layers.flatMap(denialsOf)
+  if (denied.length === 0) return []
+  return [...denied, ...denialsOf(packs.containers).map(each => ({ ...each, isContainer: true }))]
 }

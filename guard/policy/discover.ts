@@ -34,6 +34,13 @@ export function discover(context: Context, policy?: string, systemFile = '/etc/d
   ]
 }
 
+/** The repository that holds `context.cwd`, or else that folder. A repository of the whole home folder is no project. */
+export function projectFolder(context: Context): string {
+  const { repository } = searchUpward(context)
+  const holdsHome = repository && join(realPath(context.home, context), '/').startsWith(join(repository, '/'))
+  return repository && !holdsHome ? repository : realPath(context.cwd, context)
+}
+
 /** The directories from the repository's root down to the current one; from "/" where there is no repository. */
 export function searchUpward(context: Context): { directories: string[]; repository?: string } {
   const directories: string[] = []

@@ -1,8 +1,8 @@
 import { limits } from '../limits.ts'
+import type { TableRules } from '../rules/schema.ts'
 import { show } from '../verdict.ts'
 import { fail, type Layer } from './layer.ts'
 import type { KeyPath } from './locate.ts'
-import type { TableRules } from './schema.ts'
 import { didYouMean } from './suggest.ts'
 
 /** A table or set as it is written, and where a fault in it is reported. */

@@ -1,9 +1,9 @@
 import type { Context } from '../context.ts'
 import { judge } from '../judge.ts'
+import type { Policy } from '../rules/policy.ts'
 import type { Verdict } from '../verdict.ts'
 import type { Layer } from './layer.ts'
 import type { KeyPath } from './locate.ts'
-import type { Policy } from './policy.ts'
 
 export type Outcome = { path: KeyPath; verdict: Verdict; passed: boolean }
 

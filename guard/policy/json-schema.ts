@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { policySchema } from './schema.ts'
+import { policySchema } from '../rules/schema.ts'
 
 /** The text of policies/policy.schema.json. Draft 7, since TOML editors read no later one. */
 export function jsonSchema(): string {

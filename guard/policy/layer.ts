@@ -1,11 +1,11 @@
+import type { PolicyFile } from '../rules/schema.ts'
 import { PolicyError } from './error.ts'
 import { type KeyPath, lineOf, showPath } from './locate.ts'
-import type { PolicyFile } from './schema.ts'
 
 export type Layer = {
   source: string
   file: PolicyFile
-  /** A layer that is not trusted contributes only `refuse`, `deny` and `tools`. */
+  /** A layer that is not trusted contributes only what narrows: `refuse`, `deny`, `tools`, `use` and `fork.wall`. */
   trusted: boolean
   builtin?: boolean
   /** Where its relative denied paths start. Default: the directory that commands start in. */

@@ -1,19 +1,28 @@
 import type { Context } from '../context.ts'
-import { buildPolicy } from './build.ts'
+import type { Policy } from '../rules/policy.ts'
+import { buildPolicy, type ForkScope } from './build.ts'
 import { builtinLayers } from './builtin-layers.ts'
 import type { Found } from './discover.ts'
 import { additions, type Entry, entriesOf, opens } from './entries.ts'
 import type { Layer } from './layer.ts'
-import type { Loaded } from './load.ts'
 import { parseLayer } from './parse.ts'
 import { readPins, sha256 } from './pins.ts'
-import type { Policy } from './policy.ts'
 import { readPolicyFile } from './read-file.ts'
 
 export type FileLayer = Layer & Found & { sha256: string }
 
+export type Loaded = {
+  policy: Policy
+  /** The files on top of the built-in tables, lowest first. */
+  layers: FileLayer[]
+  /** What the user should be told, such as that part of a file is ignored. */
+  notices: string[]
+  /** The organisation's file, if it forbids widening. */
+  lockedBy?: string
+}
+
 /** Reads each file once, so the bytes that are hashed are the bytes that are obeyed. */
-export function loadLayers(found: Found[], context: Context): Loaded {
+export function loadLayers(found: Found[], context: Context, extra: Layer[] = [], fork?: ForkScope): Loaded {
   const files = found.map(each => {
     const bytes = readPolicyFile(each.source, context)
     return { ...each, ...parseLayer(bytes, each.source), sha256: sha256(bytes) }
@@ -26,7 +35,7 @@ export function loadLayers(found: Found[], context: Context): Loaded {
       ? each.origin === 'organisation'
       : each.origin !== 'project' || pins?.get(each.source) === each.sha256,
   }))
-  const policy = buildPolicy(layers, context)
+  const policy = buildPolicy([...layers, ...extra], context, fork)
   const notices = layers.flatMap(layer => {
     const { source, trusted, origin, file } = layer
     const idle =

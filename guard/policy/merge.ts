@@ -1,7 +1,7 @@
+import type { Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import { additions, type Entry, opens, type Part } from './entries.ts'
 import { fail, type Layer } from './layer.ts'
-import type { Table } from './policy.ts'
 
 /** A table in the making, with who gave each flag and setting which meaning. */
 type Draft = { table: Table; builtin?: string; claims: Map<string, { meaning: string; source: string }> }

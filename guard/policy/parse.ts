@@ -1,6 +1,6 @@
+import { type PolicyFile, policySchema } from '../rules/schema.ts'
 import { PolicyError } from './error.ts'
 import type { Layer } from './layer.ts'
-import { type PolicyFile, policySchema } from './schema.ts'
 import { decode, parseToml } from './toml.ts'
 
 /** For any bytes: the policy file that they hold, or a located PolicyError. */

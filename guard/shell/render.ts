@@ -1,4 +1,4 @@
-import type { Matched } from '../match/command.ts'
+import type { Approved } from './approved.ts'
 import { quote } from './quote.ts'
 import { hardenGit } from './render-git.ts'
 
@@ -6,23 +6,21 @@ import { hardenGit } from './render-git.ts'
 const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
 
 /** Step 4: rebuilds the command from the words that were judged. */
-export function render(commands: Matched[]): string {
+export function render(commands: Approved[]): string {
   const line = commands
-    .flatMap(matched => [renderWords(matched), ...matched.command.redirections, matched.command.operator])
+    .flatMap(each => [renderWords(each), ...each.command.redirections, each.command.operator])
     .slice(0, -1)
     .join(' ')
   // The subshell ends with the call, so a `cd` cannot move a later one.
   return commands.some(({ table }) => table.grammar === 'cd') ? `( ${noCdHooks} ${line} )` : line
 }
 
-function renderWords({ command, table, argumentsFrom }: Matched): string {
-  const words = command.words.map(word => word.text).toSpliced(argumentsFrom, 0, ...(table.insert ?? []))
+function renderWords({ table, words, unset }: Approved): string {
   if (table.grammar === 'cd') return renderCd(words.at(-1) as string)
   if (table.builtin) return `\\builtin ${words.map(quote).join(' ')}`
-  const unset = (table.unset ?? []).flatMap(name => ['-u', name])
   const launch = words[0] === 'git' ? hardenGit(words) : words
   // env finds the program on PATH itself, past every alias, function and builtin of that name.
-  return ['/usr/bin/env', ...unset, ...launch].map(quote).join(' ')
+  return ['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...launch].map(quote).join(' ')
 }
 
 /** With -P, the shell's own $PWD does not decide where `..` leads. After ./, neither do CDPATH and cdable_vars. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { judge } from '../../guard/judge.ts'
-import type { Table } from '../../guard/policy/policy.ts'
+import type { Table } from '../../guard/rules/policy.ts'
 import { guardOf, machine, policyOf, smallTables } from './small-guard.ts'
 
 test('Windows is refused, and macOS is not', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { limits } from '../../guard/limits.ts'
-import { startingPlace } from '../../guard/paths/place.ts'
+import { startingScope } from '../../guard/paths/scope.ts'
 import { guardOf, machine, policyOf } from './small-guard.ts'
 
 const guard = guardOf()
@@ -46,7 +46,7 @@ test('the lookups of one check', () => {
 })
 
 test('the steps that denied patterns take', () => {
-  const { spendOnPattern } = startingPlace(policyOf({}), machine())
+  const { spendOnPattern } = startingScope(policyOf({}), machine())
   spendOnPattern(limits.patternSteps)
   expect(() => spendOnPattern(1)).toThrow('takes too long')
 })

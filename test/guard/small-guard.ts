@@ -1,7 +1,7 @@
 import { expect } from 'vitest'
 import type { Context } from '../../guard/context.ts'
 import { judge } from '../../guard/judge.ts'
-import type { Policy, Table } from '../../guard/policy/policy.ts'
+import type { Policy, Table } from '../../guard/rules/policy.ts'
 import type { RefusalCode, Verdict } from '../../guard/verdict.ts'
 
 // The kernel's tests bring their own tables and machine, so they hold whatever the built-in policy becomes.
@@ -18,6 +18,8 @@ export function policyOf(tables: Record<string, Partial<Table>>, denials: Partia
 export function denying(...patterns: string[]): Partial<Policy> {
   const deniedPaths = patterns.map(pattern => ({
     pattern: [...pattern.split('/').filter(Boolean), '**'],
+    written: [...pattern.split('/').filter(Boolean), '**'],
+    except: [],
     reason: 'it holds keys',
     source: 'deny.toml',
   }))
@@ -39,7 +41,7 @@ export function machine(links: Record<string, string> = {}, cwd = '/home/me/repo
     asked.push(path)
     return links[path]
   }
-  return { cwd, home: '/home/me', platform: 'linux', readLink, asked }
+  return { cwd, home: '/home/me', platform: 'linux', readLink, kindOf: () => undefined, list: () => [], asked }
 }
 
 type Refused = Extract<Verdict, { allowed: false }>

@@ -8,7 +8,7 @@ import type { Repository } from '../../../fuzz/trapped-repository.ts'
 import { judge } from '../../../guard/judge.ts'
 import { machineContext } from '../../../guard/machine.ts'
 import { builtinPolicy } from '../../../guard/policy/load.ts'
-import { policySchema } from '../../../guard/policy/schema.ts'
+import { policySchema } from '../../../guard/rules/schema.ts'
 import type { Verdict } from '../../../guard/verdict.ts'
 
 export type Result = { status: number | null; stdout: string; stderr: string }

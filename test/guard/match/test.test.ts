@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest'
-import type { Table } from '../../../guard/policy/policy.ts'
+import type { Table } from '../../../guard/rules/policy.ts'
 import type { RefusalCode } from '../../../guard/verdict.ts'
 import { guardOf, policyOf } from '../small-guard.ts'
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { valueTypeNames } from '../../../guard/match/values.ts'
-import type { ValueType } from '../../../guard/policy/schema.ts'
+import { valueTypeNames } from '../../../guard/rules/names.ts'
+import type { ValueType } from '../../../guard/rules/schema.ts'
 import { quote } from '../../../guard/shell/quote.ts'
 import type { RefusalCode } from '../../../guard/verdict.ts'
 import { guardOf, policyOf } from '../small-guard.ts'

@@ -43,7 +43,7 @@ test.each([
 })
 
 test.each([
-  ['!.env.example', 'no exceptions'],
+  ['!.env.example', 'under deny.except'],
   ['*.{pem,key}', 'only *, ? and **'],
   ['id_[rd]sa', 'only *, ? and **'],
   ['config\\prod', 'separate names with "/"'],
@@ -57,6 +57,8 @@ test.each([
 })
 
 test('the number of patterns is limited', () => {
-  expect(build(Array(limits.deniedPaths).fill('a')).deniedPaths).toHaveLength(limits.deniedPaths)
+  expect(build(Array(limits.deniedPaths).fill('a')).deniedPaths.filter(({ source }) => source === 'p')).toHaveLength(
+    limits.deniedPaths,
+  )
   expect(() => build(Array(limits.deniedPaths + 1).fill('a'))).toThrow('denied paths in a file')
 })

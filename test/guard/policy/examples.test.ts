@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
-import { valueTypeNames } from '../../../guard/match/values.ts'
 import { jsonSchema } from '../../../guard/policy/json-schema.ts'
-import { policySchema, tableSchema } from '../../../guard/policy/schema.ts'
+import { valueTypeNames } from '../../../guard/rules/names.ts'
+import { policySchema, tableSchema } from '../../../guard/rules/schema.ts'
 import { cli, paths, scratch } from './scratch.ts'
 
 const read = (path: string): string => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')

@@ -1,6 +1,6 @@
+import type { LogEntry } from '../log/entry.ts'
 import { type Guard, openGuard } from '../open.ts'
 import type { ToolVerdict } from '../tool-call.ts'
-import type { LogEntry } from './read.ts'
 
 export type Flip = { entry: LogEntry; now: ToolVerdict }
 

@@ -13,12 +13,28 @@ export type Table = Omit<TableRules, 'include' | 'refuse' | 'examples'> & {
   hasSubcommands: boolean
 }
 
+/** The names of an absolute path, folded, with wildcards. It ends in `**`, since it covers all that lies below. */
+export type PathPattern = string[]
+
+export type DeniedPath = Denial & {
+  pattern: PathPattern
+  /** The same names before folding, for programs that compare bytes. */
+  written: string[]
+  except: PathPattern[]
+  /** An archive or git's store. It is denied only because a denied file may be inside, so it may still be listed. */
+  isContainer?: boolean
+}
+
 /** All that the deciding code reads of the policy layers. */
 export type Policy = {
   tables: Map<string, Table>
   /** By the same names as `tables`. */
   deniedCommands: Map<string, Denial>
-  /** Each pattern is the folded parts of an absolute path, ending in `**`. */
-  deniedPaths: (Denial & { pattern: string[] })[]
+  /** Containers come last. */
+  deniedPaths: DeniedPath[]
   deniedTools: Map<string, Denial>
+  /** In a fork, all that may be read. These patterns are not folded. */
+  reach?: PathPattern[]
+  /** The policy file that allows no fork without the operating system's wall. */
+  wallRequiredBy?: string
 }

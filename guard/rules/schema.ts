@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { valueTypeNames } from '../match/values.ts'
-import { toolNames } from '../tool-call.ts'
+import { packNames, toolNames, valueTypeNames } from './names.ts'
 
 const flag = z.string().regex(/^-[^\s=]+$/, 'a flag starts with "-" and holds no space or "="')
 const flags = z.array(flag)
@@ -51,20 +50,29 @@ export const tableSchema = z
   })
   .partial()
 
+const pathPattern = z.string().min(1)
 const denials = (key: z.ZodString) => z.union([z.array(key), z.record(key, z.string())])
 
 export const policySchema = z
   .strictObject({
     version: z.literal(1).describe('The format of this file.'),
+    use: z.array(z.enum(packNames)).describe('Built-in packs to turn on.'),
     sets: z.record(z.string(), tableSchema).describe('Rules that several tables include.'),
     commands: z.record(commandName, tableSchema).describe('A table for each program or subcommand.'),
     deny: z
       .strictObject({
         commands: denials(commandName).describe('Programs and subcommands that no layer can allow.'),
-        paths: denials(z.string().min(1)).describe('Files and directories that no command or tool may name.'),
+        paths: denials(pathPattern).describe('Files and directories that no command or tool may read.'),
+        except: z.array(pathPattern).describe("Paths that this file's own denials, and the packs', leave readable."),
       })
       .partial()
       .describe('Each is a list, or a table that gives every item its message.'),
+    fork: z
+      .strictObject({
+        read: z.array(pathPattern).describe('What a fork may read, beside the project, caches and the system.'),
+        wall: z.enum(['required']).describe('No fork starts where the operating system cannot confine it.'),
+      })
+      .partial(),
     tools: z.array(z.enum(toolNames)).describe('The tools that stay allowed. It can only shorten the list.'),
     locked: z.boolean().describe("In the organisation's file: every other file contributes only its denials."),
   })

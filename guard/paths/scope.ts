@@ -1,11 +1,11 @@
 import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
-import type { Policy } from '../policy/policy.ts'
+import type { Policy } from '../rules/policy.ts'
 import { refuse, show } from '../verdict.ts'
 import { refusePath } from './resolve.ts'
 
 /** Where a path is judged from, within one check. */
-export type Place = {
+export type Scope = {
   policy: Policy
   context: Context
   /** Every directory that the command may be in. */
@@ -17,7 +17,7 @@ export type Place = {
 }
 
 /** Nothing is remembered from one check to the next, since the tree may have changed. */
-export function startingPlace(policy: Policy, context: Context): Place {
+export function startingScope(policy: Policy, context: Context): Scope {
   const links = new Map<string, string | undefined>()
   const spendOnLookup = budget(limits.lookupCharacters, 'there are too many paths to follow')
   const spendOnPattern = budget(limits.patternSteps, 'matching these paths against the denied ones takes too long')

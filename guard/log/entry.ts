@@ -1,0 +1,19 @@
+import { z } from 'zod'
+
+export const entrySchema = z.object({
+  version: z.literal(1),
+  time: z.string(),
+  cwd: z.string(),
+  project: z.string().optional(),
+  /** Null where the policy was broken. */
+  policy: z.string().nullable(),
+  tool: z.string(),
+  /** Absent where it was too long to keep. */
+  input: z.unknown().optional(),
+  allowed: z.boolean(),
+  code: z.string().optional(),
+  reason: z.string().optional(),
+  rule: z.string().optional(),
+})
+
+export type LogEntry = z.infer<typeof entrySchema>
