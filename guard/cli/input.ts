@@ -1,4 +1,9 @@
-/** The lines of a stream, in batches as they arrive. A line over the limit is dropped as it comes, and is undefined. */
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream'
+
+/**
+ * The lines of a stream, in batches as they arrive. A line over the limit is dropped as it comes, and is undefined.
+ * Each line must get its own verdict: readline holds a line of any length, and split2 skips a long one without a word.
+ */
 export async function* readLines(stream: AsyncIterable<Buffer>, limit: number): AsyncGenerator<(Buffer | undefined)[]> {
   let pieces: Buffer[] = []
   let length = 0
@@ -27,15 +32,11 @@ export async function* readLines(stream: AsyncIterable<Buffer>, limit: number): 
 }
 
 /** All of a stream, or undefined as soon as it passes the limit. */
-export async function readAll(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = []
-  let length = 0
-  for await (const chunk of stream) {
-    length += chunk.length
-    if (length > limit) return undefined
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
+export function readAll(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer | undefined> {
+  return getStreamAsBuffer(stream, { maxBuffer: limit }).catch(error => {
+    if (error instanceof MaxBufferError) return undefined
+    throw error
+  })
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })

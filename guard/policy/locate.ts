@@ -1,58 +1,41 @@
-import { parse } from 'smol-toml'
+import { type AST, ParseError, parseTOML } from 'toml-eslint-parser'
 
 /** The keys and array indexes that lead to a value. */
 export type KeyPath = readonly PropertyKey[]
 
-const tokens = /#[^\n]*|"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|[\w+:-]+|\S/gs
+type Place = { path: KeyPath; line: number }
 
-/** The line that holds `path`, or as much of it as is there. smol-toml keeps no positions; `text` is valid TOML. */
+/** The line that holds `path`, or as much of it as is there. smol-toml, which reads the values, keeps no positions. */
 export function lineOf(text: string, path: KeyPath): number {
-  const found = [...text.matchAll(tokens)].filter(([piece]) => !piece.startsWith('#'))
-  let next = 0
-  let best = { depth: 0, offset: 0 }
-  const peek = (): string => found[next]?.[0] ?? ''
-  const take = (expected: string): boolean => peek() === expected && ++next > 0
-  const visit = (here: KeyPath): void => {
-    const differs = here.findIndex((key, index) => key !== path[index])
-    const depth = differs < 0 ? here.length : differs
-    if (depth > best.depth) best = { depth, offset: found[next]?.index ?? 0 }
-  }
-  const readKey = (parent: KeyPath): KeyPath => {
-    const here = [...parent]
-    do {
-      if (here.length <= path.length) visit([...here, unquote(peek())])
-      here.push(here.length <= path.length ? unquote(peek()) : '')
-      next++
-    } while (take('.'))
-    return here.slice(0, path.length + 1)
-  }
-  const readPair = (parent: KeyPath): void => {
-    const here = readKey(parent)
-    take('=')
-    readValue(here)
-  }
-  const readValue = (here: KeyPath): void => {
-    visit(here)
-    if (take('[')) for (let index = 0; peek() && !take(']'); take(',')) readValue([...here, index++])
-    else if (take('{')) for (; peek() && !take('}'); take(',')) readPair(here)
-    else {
-      next++
-      // The rest of a float, or the time after a date.
-      while (peek() === '.' || /^\d\d:/.test(peek())) next += peek() === '.' ? 2 : 1
+  let best = { depth: 0, line: 1 }
+  try {
+    for (const place of parseTOML(text, { tomlVersion: '1.1' }).body[0].body.flatMap(node => placesIn(node, []))) {
+      const differs = place.path.findIndex((key, index) => key !== path[index])
+      const depth = differs < 0 ? place.path.length : differs
+      if (depth > best.depth) best = { depth, line: place.line }
     }
+    return best.line
+  } catch (error) {
+    // This parser gives up on a little that smol-toml accepts, such as February 30. That must not hide the fault.
+    return error instanceof ParseError ? error.lineNumber : 1
   }
-  for (let table: KeyPath = []; peek(); ) {
-    if (take('[')) {
-      take('[')
-      table = readKey([])
-      while (take(']'));
-    } else readPair(table)
-  }
-  return text.slice(0, best.offset).split('\n').length
 }
 
-function unquote(key: string): string {
-  return /^["']/.test(key) ? String(parse(`key = ${key}`).key) : key
+/** The node and all that it holds, in the order of the file. */
+function placesIn(node: AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode, path: KeyPath): Place[] {
+  const { line } = node.loc.start
+  switch (node.type) {
+    case 'TOMLTable':
+      return [{ path: node.resolvedKey, line }, ...node.body.flatMap(pair => placesIn(pair, node.resolvedKey))]
+    case 'TOMLKeyValue':
+      return placesIn(node.value, [...path, ...node.key.keys.map(key => ('name' in key ? key.name : key.value))])
+    case 'TOMLInlineTable':
+      return [{ path, line }, ...node.body.flatMap(pair => placesIn(pair, path))]
+    case 'TOMLArray':
+      return [{ path, line }, ...node.elements.flatMap((element, index) => placesIn(element, [...path, index]))]
+    case 'TOMLValue':
+      return [{ path, line }]
+  }
 }
 
 /** A key path as TOML spells it. */

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { parse, TomlError } from 'smol-toml'
 import type { z } from 'zod'
 import { limits } from '../limits.ts'
@@ -13,13 +13,15 @@ export function decode(bytes: Uint8Array, source: string): string {
   if (bytes.length > limits.policyBytes) {
     throw new PolicyError(source, 1, `the file is larger than the limit of ${limits.policyBytes} bytes`)
   }
-  const buffer = Buffer.from(bytes)
-  const mark = buffer.toString('hex', 0, 2)
-  const isUtf16 = (mark === 'fffe' || mark === 'feff') && buffer.length % 2 === 0
-  const text = isUtf16 ? (mark === 'feff' ? buffer.swap16() : buffer).toString('utf16le') : buffer.toString()
-  const bad = text.search(isUtf16 || isUtf8(bytes) ? /[\0\p{Cs}]/u : /[\0\uFFFD]/)
-  if (bad < 0) return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
-  throw new PolicyError(source, text.slice(0, bad).split('\n').length, 'this is not UTF-8 text; save the file as UTF-8')
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8'
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes)
+    if (text.includes('\0')) throw new Error('UTF-16 without its mark, or not text at all')
+    return text.replaceAll('\r\n', '\n')
+  } catch {
+    const [good = ''] = new TextDecoder(encoding).decode(bytes).split(/[\0\uFFFD]/, 1)
+    throw new PolicyError(source, good.split('\n').length, 'this is not UTF-8 text; save the file as UTF-8')
+  }
 }
 
 /** The document, checked against the schema. Every fault is a PolicyError. */

@@ -9,6 +9,7 @@ describe('a file reads the same', () => {
   const text = 'version = 1\n[deny.paths]\n"clé" = """\none\ntwo"""\n'
   test.each([
     ['with a BOM', `\uFEFF${text}`],
+    ['with a replacement character in a comment', `# \uFFFD\n${text}`],
     ['with CRLF', text.replaceAll('\n', '\r\n')],
     ['with no final newline', text.trimEnd()],
     ['as UTF-16LE', Buffer.from(`\uFEFF${text}`, 'utf16le')],
@@ -53,6 +54,10 @@ test.each([
     'later = 1979-05-27 07:32:00.5\nversion = 2',
     '2: the file is in format 2, and this dtree reads format 1; upgrade dtree',
   ],
+  ['\nversion = 2021-02-30', '2: version: expected 1'],
+  ['[commands]\na = { switches = [\n"-a",\n"x"],\n}', '4: commands.a.switches: `x`: a flag starts with "-"'],
+  ['\n[[deny]]', '2: deny: expected a table'],
+  [Buffer.from('\uFEFF\n\n# \ud800', 'utf16le'), '3: this is not UTF-8 text'],
   ['a = 1\r\n\r\nb = [', '3: invalid TOML'],
   ['\n[commands.__proto__]\nbuiltin = true', '2: invalid TOML: document contains the key __proto__'],
   ['[deny.paths]\n__proto__ = "x"', '2: invalid TOML: document contains the key __proto__'],
