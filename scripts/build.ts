@@ -1,8 +1,7 @@
-import { rm } from 'node:fs/promises'
+import { rm, writeFile } from 'node:fs/promises'
 import { pathToFileURL } from 'node:url'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { buildPlugin } from './build-plugin.ts'
-import { buildTui } from './build-tui.ts'
 
 /** Validates and merges the built-in tables now, so that a check only has to parse JSON. */
 const inlineBuiltinPolicy: Plugin = {
@@ -15,32 +14,51 @@ const inlineBuiltinPolicy: Plugin = {
     })),
 }
 
-await rm('dist', { recursive: true, force: true })
-const options: BuildOptions = {
-  entryPoints: {
-    engine: 'frontends/plugin/engine/main.ts',
-    guard: 'guard/index.ts',
-    core: 'core/index.ts',
-  },
+// Packages are bundled too, since Node takes longer to find their hundreds of files than to run them.
+const shared: BuildOptions = {
   outdir: 'dist',
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
-  packages: 'external',
+  // Names and short lines stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   plugins: [inlineBuiltinPolicy],
   logLevel: 'warning',
 }
-await build(options)
-// One CommonJS file, because starting Node's loader of ES modules and its chunks would add a fifth to a cold check.
-await build({
-  ...options,
-  entryPoints: { 'dtree-guard': 'guard/cli/main.ts' },
-  outExtension: { '.js': '.cjs' },
-  format: 'cjs',
-  splitting: false,
-  define: { 'import.meta.url': '__filename' },
-})
-await buildTui(options)
-await buildPlugin('dist/plugin')
+
+await rm('dist', { recursive: true, force: true })
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints: {
+      cli: 'frontends/cli/main.ts',
+      engine: 'frontends/plugin/engine/main.ts',
+      guard: 'guard/index.ts',
+      core: 'core/index.ts',
+    },
+    format: 'esm',
+    splitting: true,
+    define: { 'process.env.NODE_ENV': '"production"' },
+    // Ink asks for it only under DEV=true, and copes with its absence.
+    external: ['react-devtools-core'],
+    // The CommonJS packages in the bundle require Node's modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  }),
+  // One CommonJS file, because starting Node's loader of ES modules would add a fifth to a cold check.
+  build({
+    ...shared,
+    entryPoints: { 'dtree-guard': 'guard/cli/main.ts' },
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    define: { 'import.meta.url': '__filename' },
+    // Large, and needed only where there is a policy file.
+    external: ['zod', 'smol-toml'],
+  }),
+  buildPlugin('dist/plugin'),
+])
+// npm links the command to this name, so installed clones keep working after a pull.
+await writeFile('dist/dtree.cjs', "#!/usr/bin/env node\nimport('./cli.js')\n", { mode: 0o755 })

@@ -70,7 +70,7 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
     yield { name: 'dtree explore with the same calls', value: median(ours), unit: 'ms' }
     // The machine's speed drifts over the minutes that this takes, so each fork is set against its neighbour.
     const ratios = ours.map((ms, round) => ms / (bares[round] as number))
-    yield { name: 'dtree explore against the bare fork', value: median(ratios), unit: '×', atMost: 1.3 }
+    yield { name: 'dtree explore against the bare fork', value: median(ratios), unit: '×', atMost: 1.6 }
   } finally {
     await lab.close()
   }

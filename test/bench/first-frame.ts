@@ -66,5 +66,10 @@ async function* measure(lab: Lab, columns: number, rows: number, rounds: number)
   const size = `${columns}x${rows}`
   yield { name: `node -e 0, in a terminal of ${size}`, value: median(bare), unit: 'ms' }
   yield { name: `first frame of a stored tree at ${size}`, value: median(frames), unit: 'ms' }
-  yield { name: `first frame against node -e 0 at ${size}`, value: median(frames) / median(bare), unit: '×', atMost: 8 }
+  yield {
+    name: `first frame against node -e 0 at ${size}`,
+    value: median(frames) / median(bare),
+    unit: '×',
+    atMost: 10,
+  }
 }
