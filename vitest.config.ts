@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
+/** What starts Claude Code or a terminal, or takes more than a few seconds: `npm run test:e2e`. */
 const endToEnd = '{test,fuzz}/**/*.e2e.test.ts'
 /** These need the npm registry: `npm run test:install`. */
 const installing = 'test/install/**'

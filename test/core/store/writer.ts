@@ -6,7 +6,7 @@ import { TreeLog, treePath, treesDirectory } from '../../../core/store/log.ts'
 import { readStored } from '../../../core/store/stored.ts'
 import { explained, opening, queued, reported } from '../tree/events.ts'
 
-// The other process of faults.test.ts. It plays the part named by its first argument, and prints what it saw.
+// The other process of faults.e2e.test.ts. It plays the part named by its first argument, and prints what it saw.
 
 const options = optionsSchema.parse({})
 const numbered = (id: number) => ({ ...opening, asking: { ...opening.asking, id: String(id) } })

@@ -1,0 +1,50 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { expect, test } from 'vitest'
+import { pluginManifest } from '../../frontends/plugin/manifest.ts'
+import { startLab } from '../support/lab.ts'
+import { files, story } from '../support/story.ts'
+
+const root = fileURLToPath(new URL('../..', import.meta.url))
+const read = (page: string) => readFileSync(join(root, page), 'utf8')
+
+test('the plugin page lists exactly the hooks, calls and variables that Claude Code finds, and every option', async () => {
+  const lab = await startLab({ script: story() })
+  const { stdout } = await lab.run('claude', ['plugin', 'validate', join(root, 'dist/plugin')])
+  const found = (label: string, pattern: RegExp) =>
+    [
+      ...new Set(
+        stdout
+          .split(label)
+          .slice(1)
+          .flatMap(rest => rest.split('\n')[0]?.match(pattern) ?? []),
+      ),
+    ].sort()
+  const page = read('docs/plugin.md')
+  const listed = (pattern: RegExp) => [...new Set(page.match(pattern))].sort()
+  expect(listed(/(?<=`)(?:session|turn|tool|command|ui|prompt)\.\w+(?=`)/g)).toEqual(
+    found('register.js hooks: ', /\w+\.\w+/g),
+  )
+  expect(listed(/\$\.\w+\.\w+/g)).toEqual(found(' calls: ', /\$\.\w+\.\w+/g))
+  expect(listed(/DECISION_TREE_\w+/g)).toEqual(found(' env reads: ', /\w+/g))
+  for (const [name, option] of Object.entries(pluginManifest.userConfig)) {
+    expect(page).toMatch(new RegExp(`\\| \`${name}\` +\\| \`${option.default}\``))
+  }
+})
+
+test('the dtree and dtree-guard commands that the README and the headless page show all work', async () => {
+  const lab = await startLab({ script: story(), files })
+  await lab.converse('go')
+  const shown = ['README.md', 'docs/commands.md'].flatMap(
+    page => read(page).match(/^dtree (?:explain|explore|install|doctor).*$/gm) ?? [],
+  )
+  expect(shown.length).toBeGreaterThan(8)
+  for (const line of shown) {
+    const { exitCode, stderr } = await lab.run('sh', ['-c', line])
+    expect(exitCode, `${line}\n${stderr}`).toBe(0)
+  }
+  const checks = [...read('README.md').matchAll(/^\$ (dtree-guard .*)\n((?:[^$`].*\n)+)/gm)]
+  expect(checks).not.toEqual([])
+  for (const [, line, output] of checks) expect((await lab.run('sh', ['-c', line])).stdout).toBe(output.trimEnd())
+})
