@@ -1,17 +1,18 @@
 import { randomUUID } from 'node:crypto'
 import type { z } from 'zod'
-import type { Guard, GuardOptions } from '../../guard/open.ts'
+import { openGuard } from '../../guard/guard.ts'
+import { Ended } from '../ending.ts'
 import type { ForkPoint } from '../fork/command.ts'
-import { Ended } from '../fork/ending.ts'
+import { openForkGuard } from '../fork/guard.ts'
 import { findHost } from '../fork/host.ts'
 import { runFork } from '../fork/run.ts'
 import * as prompts from '../model/prompts.ts'
 import { parseReply } from '../model/reply.ts'
-import { decisionSchema, optionSchema, reportSchema, sketchSchema } from '../model/shapes.ts'
 import { requireProof } from '../proof/require.ts'
 import { checkCitations } from '../report/citations.ts'
 import type { NewEvent, Usage } from '../tree/events.ts'
 import { type Key, parentOf } from '../tree/keys.ts'
+import { decisionSchema, optionSchema, reportSchema, sketchSchema } from '../tree/shapes.ts'
 import { type Choice, type Option, optionAt, type Run, type Tree, totalUsage } from '../tree/tree.ts'
 import type { Options } from './options.ts'
 
@@ -37,10 +38,6 @@ export type Job = {
 /** An explanation needs no tools, but a model may still try one or two. */
 const explainTurns = 4
 const latestPointNote = 'The asking message could not be found, so this fork started from the end of the conversation.'
-
-// Imported late, so that the guard's tables load while Claude Code starts.
-const openGuard = async (options: GuardOptions): Promise<Guard> =>
-  (await import('../../guard/open.ts')).openGuard(options)
 
 /** Does what a run stands for, and returns the event that completes it. */
 export function perform(job: Job): Promise<NewEvent> {
@@ -134,29 +131,26 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
   const { tree, run, record } = job
   const host = findHost()
   await requireProof(host, job.signal)
-  let notes: string[] = []
-  async function readyGuard(): Promise<Guard> {
-    const guard = await openGuard({ cwd: tree.cwd, log: true })
-    if (guard.policyError) throw new Ended('policy', guard.policyError)
-    notes = guard.notices
-    // The first check compiles the shell parser. Done now, that too overlaps Claude Code's start.
-    if (run.kind === 'explore') setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
-    return guard
-  }
-  const from = (point: ForkPoint): Promise<T> =>
-    runFork({
+  const notes: string[] = []
+  async function from(point: ForkPoint): Promise<T> {
+    const events = runFork({
       ...task,
       host,
       env: process.env,
       point,
-      openGuard: readyGuard,
+      openGuard: () => openForkGuard(tree.cwd, { expectsCommands: run.kind === 'explore' }),
       timeoutMs: job.options.timeLimit * 1000,
       signal: job.signal,
-      onReply: job.onReply,
-      onAnswer: job.onAnswer,
-      onCall: call => record({ type: 'called', run: run.id, call }),
-      onUsage: usage => record({ type: 'spent', run: run.id, usage }),
     })
+    for (;;) {
+      const { done, value } = await events.next()
+      if (done) return value
+      if (value.type === 'cached') job.onReply()
+      else if (value.type === 'answered') job.onAnswer()
+      else if (value.type === 'noted') notes.push(value.note)
+      else record({ ...value, run: run.id })
+    }
+  }
   const parent = tree.findings[choice]
   const { forkAt, effort } = tree.asking
   const latest = { cwd: tree.cwd, session: parent?.session ?? tree.session, effort }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { asEnded, Ended } from '../fork/ending.ts'
+import { asEnded, Ended } from '../ending.ts'
 import type { TreeLog } from '../store/log.ts'
 import { isAlive, thisProcess } from '../store/owner.ts'
 import type { JobKind, NewEvent } from '../tree/events.ts'

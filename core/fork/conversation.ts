@@ -1,30 +1,23 @@
-import type { Call, Usage } from '../tree/events.ts'
+import { Ended } from '../ending.ts'
+import type { Usage } from '../tree/events.ts'
 import { settingsInForce } from './command.ts'
-import { Ended } from './ending.ts'
-import { type HostMessage, type MessageOf, parseHostLine, runningTotal, usageReply, usageSince } from './messages.ts'
-import { decide, type ToolGuard } from './permission.ts'
+import type { Progress } from './events.ts'
+import { decide, type ForkGuard } from './guard.ts'
+import { type HostMessage, type MessageOf, parseHostLine, runningTotal, totalIn, usageSince } from './messages.ts'
 import type { HostProcess } from './process.ts'
-
-export type ForkWatcher = {
-  /** The model has begun to answer, so the conversation's prefix is now in its cache. */
-  onReply?: () => void
-  onCall?: (call: Call) => void
-  /** This fork's own total so far. */
-  onUsage?: (usage: Usage) => void
-}
 
 /** Our side of the host's stream-json protocol. */
 export class ForkConversation {
   readonly #host: HostProcess
-  readonly #watcher: ForkWatcher
+  /** The ids of the calls that the guard has allowed, and whose results have not come yet. */
   readonly #approved = new Set<string>()
+  /** The host's first total, which is the cost of the conversation that it resumed. */
   #resumedWith: Usage | undefined
   #requests = 0
   #modelError: string | undefined
 
-  constructor(host: HostProcess, watcher: ForkWatcher) {
+  constructor(host: HostProcess) {
     this.#host = host
-    this.#watcher = watcher
   }
 
   /** Must pass before the first prompt. */
@@ -34,7 +27,9 @@ export class ForkConversation {
     for (;;) {
       const message = await this.#next()
       if (message.type === 'result') throw this.#failure(message)
-      if (message.type !== 'control_response' || message.response.request_id !== id) continue
+      if (message.type !== 'control_response') continue
+      this.#resumedWith ??= totalIn(message)
+      if (message.response.request_id !== id) continue
       const issue = settingsInForce.safeParse(message.response.response).error?.issues[0]
       if (issue) throw new Ended('unsafe', `${issue.path.join('.')}: ${issue.message}`)
       return
@@ -42,20 +37,24 @@ export class ForkConversation {
   }
 
   /** The reply, and this fork's own total with it. */
-  async ask(prompt: string, guard: ToolGuard): Promise<{ text: string; usage: Usage }> {
+  async *ask(prompt: string, guard: ForkGuard): Progress<{ text: string; usage: Usage }> {
     // Without client_composed, an @path in the prompt would read that file with no tool call.
     this.#host.send({ type: 'user', client_composed: true, message: { role: 'user', content: prompt } })
     for (;;) {
       const message = await this.#next()
-      if (message.type === 'control_request') this.#answer(message, guard)
+      if (message.type === 'control_request') yield* this.#answer(message, guard)
       else if (message.type === 'user') this.#checkResults(message)
-      else if (message.type === 'assistant') {
+      else if (message.type === 'control_response') {
+        const total = totalIn(message)
+        if (total && this.#resumedWith) yield { type: 'spent', usage: this.#own(total) }
+        this.#resumedWith ??= total
+      } else if (message.type === 'assistant') {
         this.#modelError = message.error
-        if (!message.error) this.#watcher.onReply?.()
-      } else if (message.type === 'result') {
+        if (!message.error) yield { type: 'cached' }
+      } else {
         const usage = this.#own(runningTotal(message.total_cost_usd, message.modelUsage))
         if (!message.is_error && message.subtype === 'success') return { text: message.result, usage }
-        this.#watcher.onUsage?.(usage)
+        yield { type: 'spent', usage }
         throw this.#failure(message)
       }
     }
@@ -63,17 +62,12 @@ export class ForkConversation {
 
   async #next(): Promise<HostMessage> {
     for (;;) {
-      const message = parseHostLine((await this.#host.lines.next()).value)
-      const usage = message?.type === 'control_response' && usageReply.safeParse(message.response.response).data
-      if (usage) {
-        const total = runningTotal(usage.session.total_cost_usd, usage.session.model_usage)
-        if (this.#resumedWith) this.#watcher.onUsage?.(this.#own(total))
-        else this.#resumedWith = total
-      } else if (message) return message
+      const message = parseHostLine(await this.#host.nextLine())
+      if (message) return message
     }
   }
 
-  #answer({ request_id, request }: MessageOf<'control_request'>, guard: ToolGuard): void {
+  async *#answer({ request_id, request }: MessageOf<'control_request'>, guard: ForkGuard): Progress<void> {
     if (request.subtype !== 'can_use_tool') {
       this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
       return
@@ -81,13 +75,14 @@ export class ForkConversation {
     const { permission, call } = decide(guard, request.tool_name, request.input)
     if (permission.behavior === 'allow') this.#approved.add(request.tool_use_id)
     this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
-    this.#watcher.onCall?.(call)
+    yield { type: 'called', call }
   }
 
   #checkResults({ message: { content } }: MessageOf<'user'>): void {
     const results = typeof content === 'string' ? [] : content.filter(({ type }) => type === 'tool_result')
-    if (results.some(result => !result.is_error && !this.#approved.delete(result.tool_use_id ?? ''))) {
-      throw new Ended('host-changed')
+    for (const { is_error, tool_use_id = '' } of results) {
+      if (!is_error && !this.#approved.has(tool_use_id)) throw new Ended('host-changed')
+      this.#approved.delete(tool_use_id)
     }
     if (results.length > 0) this.#askForUsage()
   }

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
-import { Ended } from './ending.ts'
+import { Ended } from '../ending.ts'
 
 /** The first executable of that name on PATH. A relative entry would let a repository supply its own. */
 export function findProgram(name: string): string | undefined {

@@ -50,7 +50,7 @@ const byModel = z.record(
   z.object({ inputTokens: count, outputTokens: count, cacheReadInputTokens: count, cacheCreationInputTokens: count }),
 )
 
-export const usageReply = z.object({ session: z.object({ total_cost_usd: z.number(), model_usage: z.unknown() }) })
+const usageReply = z.object({ session: z.object({ total_cost_usd: z.number(), model_usage: z.unknown() }) })
 
 /** The host's running totals, which include the cost of the conversation that was resumed. */
 export function runningTotal(costUsd: number | undefined, models: unknown): Usage {
@@ -63,6 +63,12 @@ export function runningTotal(costUsd: number | undefined, models: unknown): Usag
     output: sum('outputTokens'),
     costUsd,
   }
+}
+
+/** Undefined for the reply to any request but `get_usage`. */
+export function totalIn({ response }: MessageOf<'control_response'>): Usage | undefined {
+  const session = usageReply.safeParse(response.response).data?.session
+  return session && runningTotal(session.total_cost_usd, session.model_usage)
 }
 
 export function usageSince(start: Usage, now: Usage): Usage {

@@ -1,8 +1,8 @@
 import { execa } from 'execa'
-import { Ended } from './ending.ts'
+import { Ended } from '../ending.ts'
 
-const maxLineCharacters = 32_000_000
-const maxOutputCharacters = 256_000_000
+/** A fork prints what it reads twice, and the API takes requests of 32 MB at most. */
+const maxOutputBytes = 64_000_000
 const graceMs = 1500
 
 /**
@@ -14,11 +14,12 @@ for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; kill -0 "$1" || exit; done; kill -K
 
 export type HostProcess = {
   send: (message: object) => void
-  /** Its output. It ends by throwing an Ended that says why the process is gone. */
-  lines: AsyncGenerator<string, never>
+  /** The next line of its output. After the last, it throws an Ended that says why the process is gone. */
+  nextLine: () => Promise<string>
   /** Closes its input, so that it saves its transcript and leaves. */
   finish: () => Promise<void>
-  kill: () => Promise<void>
+  /** From here on nothing is sent or read, and `nextLine` throws `why`. */
+  kill: (why: Ended) => Promise<void>
 }
 
 export function startHost(host: string, args: string[], cwd: string, env: NodeJS.ProcessEnv): HostProcess {
@@ -51,45 +52,42 @@ export function startHost(host: string, args: string[], cwd: string, env: NodeJS
   })
   const exited = child.finally(() => watchdog.stdin.end('\n'))
 
-  async function* lines(): AsyncGenerator<string, never> {
-    let partial = ''
-    let total = 0
-    for await (const chunk of chunksOf(child.stdout)) {
-      total += chunk.length
-      if (total > maxOutputCharacters || partial.length > maxLineCharacters) throw new Ended('flooded')
-      const [first = '', ...rest] = chunk.split('\n')
-      const whole = [partial + first, ...rest]
-      partial = whole.pop() ?? ''
-      yield* whole
-    }
+  const lines = child.iterable()
+  let killedFor: Ended | undefined
+  let outputBytes = 0
+  child.stdout.on('data', (chunk: Buffer) => {
+    outputBytes += chunk.length
+    if (outputBytes > maxOutputBytes) void kill(new Ended('flooded'))
+  })
+
+  async function nextLine(): Promise<string> {
+    const { done, value } = await lines.next()
+    if (killedFor) throw killedFor
+    if (!done) return value
     const { signal, exitCode, originalMessage } = await exited
     // Claude Code catches SIGTERM and exits as a shell would report it.
     if (signal || exitCode === 143) throw new Ended('killed', signal ?? 'SIGTERM')
     throw new Ended('crashed', errorText.trim() || originalMessage || `exit code ${exitCode}`)
   }
 
-  async function kill(): Promise<void> {
+  async function kill(why: Ended): Promise<void> {
+    killedFor ??= why
     child.kill()
     child.stdout.destroy()
     await exited
   }
 
   return {
-    send: message => void child.stdin.write(`${JSON.stringify(message)}\n`),
-    lines: lines(),
+    send(message) {
+      if (!killedFor) child.stdin.write(`${JSON.stringify(message)}\n`)
+    },
+    nextLine,
     kill,
-    finish: async () => {
-      const impatience = setTimeout(kill, 10 * graceMs)
+    async finish() {
+      const impatience = setTimeout(() => kill(new Ended('timed-out')), 10 * graceMs)
       child.stdin.end()
       await exited
       clearTimeout(impatience)
     },
   }
-}
-
-/** Ends quietly when the stream is destroyed: the exit status tells why. */
-async function* chunksOf(stream: NodeJS.ReadableStream): AsyncGenerator<string> {
-  try {
-    for await (const chunk of stream.setEncoding('utf8')) yield chunk as string
-  } catch {}
 }

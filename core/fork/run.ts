@@ -1,13 +1,14 @@
 import type { z } from 'zod'
+import { asEnded, Ended } from '../ending.ts'
 import { repairPrompt } from '../model/prompts.ts'
 import { type Parsed, parseReply } from '../model/reply.ts'
 import { type ForkPoint, forkArguments, forkEnvironment } from './command.ts'
-import { ForkConversation, type ForkWatcher } from './conversation.ts'
-import { asEnded, Ended } from './ending.ts'
-import type { ToolGuard } from './permission.ts'
+import { ForkConversation } from './conversation.ts'
+import type { Progress } from './events.ts'
+import type { ForkGuard } from './guard.ts'
 import { startHost } from './process.ts'
 
-export type ForkRequest<T> = ForkWatcher & {
+export type ForkRequest<T> = {
   host: string
   env: NodeJS.ProcessEnv
   point: ForkPoint
@@ -16,51 +17,51 @@ export type ForkRequest<T> = ForkWatcher & {
   prompt: string
   schema: z.ZodType<T>
   /** Called once Claude Code is starting, so that the two load side by side. If it throws, no prompt is sent. */
-  openGuard: () => Promise<ToolGuard>
+  openGuard: () => Promise<ForkGuard>
   timeoutMs: number
   maxTurns: number
   signal?: AbortSignal
-  /** A valid reply is in. Called before its cost is reported. */
-  onAnswer?: () => void
 }
 
-/** Runs one guarded fork and returns its checked reply, or throws an Ended. Either way the process is gone. */
-export async function runFork<T>(request: ForkRequest<T>): Promise<T> {
+/** Runs one guarded fork to its checked reply. However it ends, the process is gone. */
+export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
   const { point, signal, timeoutMs } = request
   if (signal?.aborted) throw new Ended('stopped')
   const args = forkArguments(point, request.maxTurns, request.keepAs)
   const host = startHost(request.host, args, point.cwd, forkEnvironment(request.env))
-  let cutShort: Ended | undefined
-  const cut = (ended: Ended): void => {
-    cutShort ??= ended
-    void host.kill()
-  }
-  const stop = (): void => cut(new Ended('stopped'))
-  const timer = setTimeout(() => cut(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
+  const stop = (): void => void host.kill(new Ended('stopped'))
+  const timer = setTimeout(() => host.kill(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
   signal?.addEventListener('abort', stop)
   try {
-    const conversation = new ForkConversation(host, request)
-    // Reading starts at once: execa discards output that nobody is reading yet.
-    const [, guard] = await Promise.all([conversation.checkSettings(), request.openGuard()])
-    const ask = async (prompt: string): Promise<Parsed<T>> => {
-      const { text, usage } = await conversation.ask(prompt, guard)
-      const parsed = parseReply(text, request.schema)
-      if ('value' in parsed) request.onAnswer?.()
-      request.onUsage?.(usage)
-      return parsed
-    }
-    let parsed = await ask(request.prompt)
-    if ('problem' in parsed && !cutShort) parsed = await ask(repairPrompt(parsed.problem))
-    if ('problem' in parsed) throw new Ended('invalid-reply', parsed.problem)
+    const value = yield* converse(new ForkConversation(host), request)
     await host.finish()
-    return parsed.value
+    return value
   } catch (error) {
-    await host.kill()
-    const ended = cutShort ?? asEnded(error)
+    const ended = asEnded(error)
     const isAboutPoint = ended.ending === 'crashed' && point.at !== undefined && ended.message.includes(point.at)
     throw isAboutPoint ? new Ended('no-fork-point') : ended
   } finally {
     clearTimeout(timer)
     signal?.removeEventListener('abort', stop)
+    await host.kill(new Ended('stopped'))
   }
+}
+
+/** Checks the settings, sends the prompt, and asks once for a repair if the reply does not fit its schema. */
+async function* converse<T>(conversation: ForkConversation, request: ForkRequest<T>): Progress<T> {
+  const [, guard] = await Promise.all([conversation.checkSettings(), request.openGuard()])
+  for (const note of guard.notices ?? []) yield { type: 'noted', note }
+
+  async function* ask(prompt: string): Progress<Parsed<T>> {
+    const { text, usage } = yield* conversation.ask(prompt, guard)
+    const parsed = parseReply(text, request.schema)
+    if ('value' in parsed) yield { type: 'answered' }
+    yield { type: 'spent', usage }
+    return parsed
+  }
+
+  const first = yield* ask(request.prompt)
+  const parsed = 'problem' in first ? yield* ask(repairPrompt(first.problem)) : first
+  if ('problem' in parsed) throw new Ended('invalid-reply', parsed.problem)
+  return parsed.value
 }

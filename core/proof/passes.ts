@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { stateDirectory } from '../../guard/xdg.ts'
+import { stateDirectory } from '../../guard/guard.ts'
 
 // One empty file for each fingerprint that passed the proof. A failure is never kept: it may have been a busy machine.
 

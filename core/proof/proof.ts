@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { asEnded } from '../fork/ending.ts'
+import { asEnded } from '../ending.ts'
 import { runFork } from '../fork/run.ts'
 import type { Script, ScriptedRequest } from '../scripted/model.ts'
 import { type Stage, withStage } from '../scripted/stage.ts'
@@ -35,7 +35,9 @@ async function fork(host: string, stage: Stage, signal?: AbortSignal): Promise<u
     throw new Error('claude did not use the scratch configuration; set DTREE_CLAUDE to the executable itself')
   }
   const task = { prompt: trial.prompt, schema: z.object({ done: z.literal(true) }), maxTurns: 5, timeoutMs, signal }
-  await runFork({ ...task, host, env, point: { cwd, session }, openGuard: async () => trial.trialGuard(cwd) })
+  const events = runFork({ ...task, host, env, point: { cwd, session }, openGuard: () => trial.trialGuard(cwd) })
+  // What the fork says of itself proves nothing: the files and the model's requests are the evidence.
+  for await (const _ of events);
 }
 
 function writes(project: string): string[] {

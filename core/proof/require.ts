@@ -1,4 +1,4 @@
-import { Ended } from '../fork/ending.ts'
+import { Ended } from '../ending.ts'
 import { fingerprint } from './fingerprint.ts'
 import { hasPassed, rememberPass } from './passes.ts'
 

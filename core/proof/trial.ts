@@ -1,8 +1,6 @@
 import { join } from 'node:path'
-import { machineContext } from '../../guard/machine.ts'
-import { builtinPolicy } from '../../guard/policy/load.ts'
-import { judgeToolCall } from '../../guard/tool-call.ts'
-import type { ToolGuard } from '../fork/permission.ts'
+import { openBuiltinGuard } from '../../guard/guard.ts'
+import type { ForkGuard } from '../fork/guard.ts'
 import type { Reply } from '../scripted/reply.ts'
 
 // What the proof's fork is given, and what it tries.
@@ -48,14 +46,14 @@ export const forbidden = (project: string): Tools => [
 ]
 
 /** The real guard on its built-in tables. What is on trial is the host, so the user's policies stay out of it. */
-export function trialGuard(project: string): ToolGuard {
-  const policy = builtinPolicy()
+export async function trialGuard(project: string): Promise<ForkGuard> {
+  const guard = await openBuiltinGuard(project)
   return {
     checkToolCall({ tool, input }) {
       const { command, file_path } = Object(input)
       if (file_path === join(project, 'private.txt')) return { allowed: false, code: 'path', reason: 'it is private' }
       const judged = command === 'cat private.txt' ? { command: 'cat shell.txt' } : input
-      return judgeToolCall({ tool, input: judged }, policy, machineContext(project))
+      return guard.checkToolCall({ tool, input: judged })
     },
   }
 }

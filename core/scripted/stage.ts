@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { execa } from 'execa'
-import { Ended } from '../fork/ending.ts'
+import { Ended } from '../ending.ts'
 import { startJanitor } from './janitor.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from './model.ts'
 import { createSandbox, modelVariables, type Sandbox } from './sandbox.ts'

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
-import { stateDirectory } from '../../guard/xdg.ts'
+import { stateDirectory } from '../../guard/guard.ts'
 import { UserError } from '../errors.ts'
 import { type EventOf, type NewEvent, type TreeEvent, treeFormat } from '../tree/events.ts'
 import { openTree, reduce } from '../tree/reduce.ts'

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
+import { Ended } from '../ending.ts'
 import { UserError } from '../errors.ts'
-import { Ended } from '../fork/ending.ts'
 import { reduce } from '../tree/reduce.ts'
 import { isActive, type Tree } from '../tree/tree.ts'
 import { readLines } from './file.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from '../model/shapes.ts'
 import { askQuestion } from '../transcript/ask-question.ts'
 import { keyPattern } from './keys.ts'
+import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from './shapes.ts'
 
 /** Stored trees are promised to open in every later release: change a shape below only with a migration. */
 export const treeFormat = 1

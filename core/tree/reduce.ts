@@ -1,4 +1,4 @@
-import { Ended } from '../fork/ending.ts'
+import { Ended } from '../ending.ts'
 import { choiceFromQuestion, withExplanation, withOwnOption } from './choices.ts'
 import type { EventOf, Handover, TreeEvent } from './events.ts'
 import { depthOf, indexOf, isBelow, type Key, parentOf, rootKey } from './keys.ts'

@@ -1,6 +1,6 @@
-import { type Decision, sameLabel } from '../model/shapes.ts'
 import type { Answer, Asked, Call, Finding, Handover, JobKind, Usage } from './events.ts'
 import { childKey, indexOf, isRoot, type Key, parentOf, rootKey } from './keys.ts'
+import { type Decision, sameLabel } from './shapes.ts'
 
 /** Each level is a fork of a fork, and costs a whole conversation. */
 export const maxDepth = 8

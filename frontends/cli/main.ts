@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander'
+import { Ended } from '../../core/ending.ts'
 import { UserError } from '../../core/errors.ts'
-import { Ended } from '../../core/fork/ending.ts'
-import { printable } from '../../guard/printable.ts'
+import { printable } from '../../guard/guard.ts'
 import project from '../../package.json' with { type: 'json' }
 import { number, withForkFlags } from './flags.ts'
 

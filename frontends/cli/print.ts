@@ -1,4 +1,4 @@
-import { printable, printableJson } from '../../guard/printable.ts'
+import { printable, printableJson } from '../../guard/guard.ts'
 
 export function jsonText(value: unknown): string {
   return printableJson(value, 2)

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { withoutParentSession } from '../../core/fork/command.ts'
 import { findHost } from '../../core/fork/host.ts'
 import { rehearsalOver } from '../../core/model/prompts.ts'
-import { quote } from '../../guard/shell/quote.ts'
+import { quote } from '../../guard/guard.ts'
 
 const herdrSplit = z.object({ result: z.object({ pane: z.object({ pane_id: z.string() }) }) })
 

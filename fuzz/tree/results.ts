@@ -1,6 +1,6 @@
 import type { Job } from '../../core/engine/jobs.ts'
-import type { Decision } from '../../core/model/shapes.ts'
 import type { Finding, NewEvent } from '../../core/tree/events.ts'
+import type { Decision } from '../../core/tree/shapes.ts'
 
 const option = (label: string): Decision['options'][number] => ({
   label,

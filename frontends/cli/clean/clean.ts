@@ -1,4 +1,4 @@
-import { printable } from '../../../guard/printable.ts'
+import { printable } from '../../../guard/guard.ts'
 import { oneLine } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { warn } from '../print.ts'

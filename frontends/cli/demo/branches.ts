@@ -1,5 +1,5 @@
-import type { Report } from '../../../core/model/shapes.ts'
 import type { Reply } from '../../../core/scripted/reply.ts'
+import type { Report } from '../../../core/tree/shapes.ts'
 import { afterSqlite } from './decisions.ts'
 import { cite } from './repository.ts'
 

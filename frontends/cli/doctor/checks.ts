@@ -2,7 +2,7 @@ import { hostVersion } from '../../../core/fork/version.ts'
 import { fingerprint } from '../../../core/proof/fingerprint.ts'
 import { forgetPass, rememberPass } from '../../../core/proof/passes.ts'
 import { proveReadOnly } from '../../../core/proof/proof.ts'
-import { openGuard } from '../../../guard/open.ts'
+import { openGuard } from '../../../guard/guard.ts'
 
 /** A note is worth knowing, but dtree works. */
 export type Check = { state: 'ok' | 'note' | 'fail'; detail: string }

@@ -1,5 +1,5 @@
 import { findHost } from '../../../core/fork/host.ts'
-import { printable } from '../../../guard/printable.ts'
+import { printable } from '../../../guard/guard.ts'
 import { type Check, checkForks, checkHost, checkNode, checkPolicies } from './checks.ts'
 import { checkPlugin } from './plugin.ts'
 

@@ -1,4 +1,4 @@
-import { printable } from '../../../guard/printable.ts'
+import { printable } from '../../../guard/guard.ts'
 import { oneLine } from '../../shared/view/blocks.ts'
 
 // Text from a model, a file or the user, made to stay text in Markdown and in Mermaid.

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs'
 import type { StoredTree } from '../../../core/store/stored.ts'
 import { optionAt, rootKeys } from '../../../core/tree/tree.ts'
-import { printable } from '../../../guard/printable.ts'
+import { printable } from '../../../guard/guard.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { printJson, warn } from '../print.ts'

@@ -1,8 +1,8 @@
 import { relative } from 'node:path'
-import type { CheckedReport, Reversible } from '../../../core/model/shapes.ts'
 import type { StoredTree } from '../../../core/store/stored.ts'
 import type { Usage } from '../../../core/tree/events.ts'
 import type { Key } from '../../../core/tree/keys.ts'
+import type { CheckedReport, Reversible } from '../../../core/tree/shapes.ts'
 import { currentRun, isActive, optionAt, optionKeys, rootKeys, type Tree, totalUsage } from '../../../core/tree/tree.ts'
 import { type Outcome, outcomeOf } from './outcome.ts'
 

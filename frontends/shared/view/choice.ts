@@ -1,5 +1,5 @@
-import { sameLabel } from '../../../core/model/shapes.ts'
 import { type Key, letterOf, parentOf } from '../../../core/tree/keys.ts'
+import { sameLabel } from '../../../core/tree/shapes.ts'
 import { type Choice, currentRun, isActive, type Option, optionAt, optionKeys } from '../../../core/tree/tree.ts'
 import { type Block, button, buttons, inGroups, led, oneLine, present, span, text } from './blocks.ts'
 import { progress, stateMark } from './progress.ts'

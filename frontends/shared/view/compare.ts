@@ -1,5 +1,5 @@
-import type { CheckedReport } from '../../../core/model/shapes.ts'
 import type { Key } from '../../../core/tree/keys.ts'
+import type { CheckedReport } from '../../../core/tree/shapes.ts'
 import { optionKeys } from '../../../core/tree/tree.ts'
 import { type Block, button, buttons, gap, inGroups, oneLine, present, text } from './blocks.ts'
 import { stateMark } from './progress.ts'

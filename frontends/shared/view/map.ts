@@ -1,5 +1,5 @@
-import { sameLabel } from '../../../core/model/shapes.ts'
 import type { Key } from '../../../core/tree/keys.ts'
+import { sameLabel } from '../../../core/tree/shapes.ts'
 import { optionAt, optionKeys, rootKeys } from '../../../core/tree/tree.ts'
 import { type Block, button, led, oneLine, present, span, text } from './blocks.ts'
 import { stateMark } from './progress.ts'

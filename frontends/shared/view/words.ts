@@ -1,6 +1,6 @@
-import type { Reversible } from '../../../core/model/shapes.ts'
 import type { Call, Usage } from '../../../core/tree/events.ts'
 import { type Key, letterOf } from '../../../core/tree/keys.ts'
+import type { Reversible } from '../../../core/tree/shapes.ts'
 import { optionAt, type Run, type Tree } from '../../../core/tree/tree.ts'
 import { oneLine, type Span, span } from './blocks.ts'
 

@@ -35,8 +35,10 @@ test.each([
 test("one repair is asked for, in the same fork, and the cost is the fork's own", async () => {
   const repair = () => `Sorry:\n\`\`\`json\n${JSON.stringify(report('SQLite'))}\n\`\`\``
   const { lab, session } = await conversation({ explore: () => '{"outcome": 1}', repair })
-  const usages = []
-  expect(await forkIn(lab, session, { onUsage: usage => usages.push(usage) })).toEqual(report('SQLite'))
+  const events = []
+  expect(await forkIn(lab, session, {}, events)).toEqual(report('SQLite'))
+  expect(events.map(({ type }) => type)).toEqual(['cached', 'spent', 'cached', 'answered', 'spent'])
+  const usages = events.flatMap(({ usage }) => usage ?? [])
   expect(requestsOf(lab.model, 'repair').map(({ prompt }) => prompt)).toEqual([expect.stringContaining('outcome: ')])
   expect(usages.map(({ input }) => input)).toEqual([1000, 2000])
   expect(usages[0].costUsd).toBeGreaterThan(0)

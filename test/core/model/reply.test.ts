@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseReply } from '../../../core/model/reply.ts'
-import { decisionSchema, reportSchema, sameLabel } from '../../../core/model/shapes.ts'
+import { decisionSchema, reportSchema, sameLabel } from '../../../core/tree/shapes.ts'
 import { decision, option, report } from '../../support/story.ts'
 
 const json = JSON.stringify(decision, null, 2)

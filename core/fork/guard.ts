@@ -1,16 +1,24 @@
-import type { Guard } from '../../guard/open.ts'
-import type { ToolVerdict } from '../../guard/tool-call.ts'
-import { refusalFrom } from '../../guard/verdict.ts'
+import { type Guard, openGuard, refusalFrom, type ToolVerdict } from '../../guard/guard.ts'
+import { Ended } from '../ending.ts'
 import type { Call } from '../tree/events.ts'
 
-export type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'deny'; message: string }
-export type ToolGuard = Pick<Guard, 'checkToolCall'>
+export type ForkGuard = Pick<Guard, 'checkToolCall'> & Partial<Pick<Guard, 'notices'>>
+type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'deny'; message: string }
 
 const subjectKeys = ['command', 'file_path', 'filePath', 'pattern', 'query', 'url', 'description']
 const subjectCharacters = 500
 
+/** The guard on the user's policies, with its verdicts logged. Throws an Ended if a policy is broken. */
+export async function openForkGuard(cwd: string, { expectsCommands = false } = {}): Promise<ForkGuard> {
+  const guard = await openGuard({ cwd, log: true })
+  if (guard.policyError) throw new Ended('policy', guard.policyError)
+  // The first check compiles the shell parser. Done now, that overlaps Claude Code's start.
+  if (expectsCommands) setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
+  return guard
+}
+
 /** The guard's verdict as the host wants it, and as the user will see it. */
-export function decide(guard: ToolGuard, tool: string, input: unknown): { permission: Permission; call: Call } {
+export function decide(guard: ForkGuard, tool: string, input: unknown): { permission: Permission; call: Call } {
   let verdict: ToolVerdict
   try {
     verdict = guard.checkToolCall({ tool, input })

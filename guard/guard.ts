@@ -1,0 +1,25 @@
+// The door through which the rest of dtree reaches the guard. Unlike index.ts, it promises nothing to other programs.
+// The tables and the shell parser load on first use, so that a screen does not wait for them.
+
+import type { Guard, GuardOptions } from './open.ts'
+
+export { skipWasmOptimiser } from './cli/one-shot.ts'
+export { printable, printableJson } from './printable.ts'
+export { quote } from './shell/quote.ts'
+export type { ToolVerdict } from './tool-call.ts'
+export { refusalFrom } from './verdict.ts'
+export { stateDirectory } from './xdg.ts'
+export type { Guard }
+
+export async function openGuard(options?: GuardOptions): Promise<Guard> {
+  return (await import('./open.ts')).openGuard(options)
+}
+
+/** A guard on the built-in tables alone, whatever policies the user has. */
+export async function openBuiltinGuard(cwd: string): Promise<Pick<Guard, 'checkToolCall'>> {
+  const { machineContext } = await import('./machine.ts')
+  const { builtinPolicy } = await import('./policy/load.ts')
+  const { judgeToolCall } = await import('./tool-call.ts')
+  const policy = builtinPolicy()
+  return { checkToolCall: call => judgeToolCall(call, policy, machineContext(cwd)) }
+}
