@@ -40,7 +40,8 @@ await Promise.all([
     },
     format: 'esm',
     splitting: true,
-    define: { 'process.env.NODE_ENV': '"production"' },
+    // dtree fetches nothing. Given fetch, Ink's layout engine would load Node's HTTP client to read its own wasm.
+    define: { 'process.env.NODE_ENV': '"production"', fetch: 'undefined' },
     // Ink asks for it only under DEV=true, and copes with its absence.
     external: ['react-devtools-core'],
     // The CommonJS packages in the bundle require Node's modules.
