@@ -5,22 +5,26 @@ import { hardenGit } from './render-git.ts'
 /** zsh calls these functions after each `cd`. */
 const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
 
+/** Puts something round the text that starts one program. The shell's own builtins start none. */
+type Wrap = (program: string, approved: Approved) => string
+
 /** Step 4: rebuilds the command from the words that were judged. */
-export function render(commands: Approved[]): string {
+export function render(commands: Approved[], wrap: Wrap = program => program): string {
   const line = commands
-    .flatMap(each => [renderWords(each), ...each.command.redirections, each.command.operator])
+    .flatMap(each => [renderWords(each, wrap), ...each.command.redirections, each.command.operator])
     .slice(0, -1)
     .join(' ')
   // The subshell ends with the call, so a `cd` cannot move a later one.
   return commands.some(({ table }) => table.grammar === 'cd') ? `( ${noCdHooks} ${line} )` : line
 }
 
-function renderWords({ table, words, unset }: Approved): string {
+function renderWords(approved: Approved, wrap: Wrap): string {
+  const { table, words, unset } = approved
   if (table.grammar === 'cd') return renderCd(words.at(-1) as string)
   if (table.builtin) return `\\builtin ${words.map(quote).join(' ')}`
   const launch = words[0] === 'git' ? hardenGit(words) : words
   // env finds the program on PATH itself, past every alias, function and builtin of that name.
-  return ['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...launch].map(quote).join(' ')
+  return wrap(['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...launch].map(quote).join(' '), approved)
 }
 
 /** With -P, the shell's own $PWD does not decide where `..` leads. After ./, neither do CDPATH and cdable_vars. */

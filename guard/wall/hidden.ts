@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { execa } from 'execa'
+import type { Context } from '../context.ts'
+import type { Policy } from '../rules/policy.ts'
+import { hardenGit } from '../shell/render-git.ts'
+import { type Denied, mostNames, scan } from './scan.ts'
+
+export type Hidden = Denied & {
+  /** git has to see it, or would report it as changed. It holds the committed content anyway. */
+  isGits: boolean
+}
+
+export type Place = {
+  policy: Policy
+  context: Context
+  /** The project and its added directories. */
+  folders: string[]
+  env: NodeJS.ProcessEnv
+}
+
+/** Each is a mount, and bubblewrap's start takes time by the square of their number: 5 s for 1,000. */
+export const mostHidden = 64
+
+/** What the wall hides, and what the user should know if that is not all. `behindWall` starts the git that is asked. */
+export async function findHidden(place: Place, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
+  const { policy, context, folders, env } = place
+  const starts = [
+    ...folders.map(path => ({ path, depth: Infinity })),
+    ...[context.home, env.CLAUDE_CONFIG_DIR || join(context.home, '.claude')].map(path => ({ path, depth: 1 })),
+  ]
+  const { denied, isWhole } = await scan(starts, policy.deniedPaths, context)
+  // Real secrets lie near the top. The crowds further down are mostly the test keys of dependencies.
+  const depthOf = ({ path }: Denied): number => path.split('/').length
+  const chosen = denied.toSorted((a, b) => depthOf(a) - depthOf(b) || (a.path < b.path ? -1 : 1)).slice(0, mostHidden)
+  const tracked = await trackedAmong(chosen, behindWall, env)
+  const hidden = chosen.map(each => ({ ...each, isGits: tracked.has(each.path) || /\/\.git(?:\/|$)/.test(each.path) }))
+  const notes = [
+    denied.length > mostHidden && `The wall hides ${mostHidden} of ${count(denied.length)} denied paths`,
+    !isWhole && `The wall looked for denied paths among the first ${count(mostNames)} names only`,
+  ]
+  return { hidden, notes: notes.flatMap(note => (note ? `${note}. The guard alone keeps the others.` : [])) }
+}
+
+function count(number: number): string {
+  return number.toLocaleString('en')
+}
+
+/** The paths that are, or hold, a tracked file. Where git fails there are none, so all stays hidden. */
+async function trackedAmong(denied: Denied[], behindWall: string[], env: NodeJS.ProcessEnv): Promise<Set<string>> {
+  const paths = denied.map(({ path }) => path)
+  const tracked = new Set<string>()
+  for (const root of new Set(paths.flatMap(path => repositoryOf(path) ?? []))) {
+    const names = paths.filter(path => repositoryOf(path) === root).map(path => relative(root, path))
+    // Without --sparse, git would write trees to expand a sparse index.
+    const git = hardenGit(['git', '-C', root, '--literal-pathspecs', 'ls-files', '--sparse', '-z', '--', ...names])
+    const [program, ...args] = [...behindWall, '/usr/bin/env', ...git]
+    const { stdout = '' } = await execa(program as string, args, {
+      env,
+      extendEnv: false,
+      reject: false,
+      timeout: 20_000,
+    })
+    const listed = `\0${stdout}`
+    for (const name of names) {
+      if (listed.includes(`\0${name}\0`) || listed.includes(`\0${name}/`)) tracked.add(join(root, name))
+    }
+  }
+  return tracked
+}
+
+function repositoryOf(path: string): string | undefined {
+  const folder = dirname(path)
+  if (existsSync(join(folder, '.git'))) return folder
+  return folder === path ? undefined : repositoryOf(folder)
+}

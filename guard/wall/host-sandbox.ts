@@ -1,0 +1,67 @@
+import { existsSync, rmdirSync } from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod'
+import type { Approved } from '../shell/approved.ts'
+import { render } from '../shell/render.ts'
+import { refuse, show } from '../verdict.ts'
+import { findHidden, type Place } from './hidden.ts'
+import { isConfined, type Wall, warnedOfWall } from './wall.ts'
+
+/** What the wall reads of Claude Code's `sandbox` setting. */
+export const usersSandbox = z
+  .object({
+    enabled: z.boolean().optional(),
+    filesystem: z.object({ allowWrite: z.array(z.string()).optional() }).optional(),
+  })
+  .default({})
+
+export type UsersSandbox = z.infer<typeof usersSandbox>
+
+/** Narrows Claude Code's own sandbox to reading. That confines a whole line or none of it. */
+export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall> {
+  const { policy, context, folders } = place
+  const { hidden, notes } = await findHidden(place, [])
+  // A team's command stays in a sandbox that the user has turned on, and needs its hosts and credentials there.
+  const isShared = users.enabled === true && ![...policy.tables.values()].every(isConfined)
+  const isInProject = (path: string): boolean => folders.some(folder => path.startsWith(`${folder}/`))
+  const denyRead = hidden
+    .filter(({ path, isGits }) => !isGits && (!isShared || isInProject(path)))
+    .map(({ path }) => path)
+  const settingsFolder = join(context.cwd, '.claude')
+  const leftovers = [join(settingsFolder, '.cc-writes'), ...(existsSync(settingsFolder) ? [] : [settingsFolder])]
+  return {
+    notes,
+    hostSandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      filesystem: { disabled: false, denyWrite: [...folders, ...(users.filesystem?.allowWrite ?? [])], denyRead },
+      ...(!isShared && { network: { deniedDomains: ['*'] } }),
+    },
+    launch: approved => ({
+      line: warnedOfWall(render(approved), approved),
+      leavesHostSandbox: !users.enabled && isTeamsLine(approved),
+    }),
+    close: () => {
+      if (!users.enabled) removeIfEmpty(leftovers)
+    },
+  }
+}
+
+/** Refuses a line in which a team's command would take a built-in one outside with it. */
+function isTeamsLine(approved: Approved[]): boolean {
+  const teams = approved.find(({ table }) => !isConfined(table))
+  if (teams && approved.some(({ table }) => isConfined(table) && !table.builtin)) {
+    const reason = `${show(teams.table.name)} runs outside the sandbox, and the other programs of this line may not`
+    refuse({ code: 'program', reason, hint: 'run it in a call of its own' })
+  }
+  return teams !== undefined
+}
+
+/** The sandbox makes these folders in the project. */
+function removeIfEmpty(folders: string[]): void {
+  for (const folder of folders) {
+    try {
+      rmdirSync(folder)
+    } catch {}
+  }
+}

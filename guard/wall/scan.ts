@@ -1,0 +1,117 @@
+import type { Dirent } from 'node:fs'
+import { lstat, readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Context } from '../context.ts'
+import { denialOf, foldedNames } from '../paths/denied.ts'
+import { matchesName } from '../paths/pattern.ts'
+import { fold, refusePath, resolvePath } from '../paths/resolve.ts'
+import { whySpecial } from '../paths/special.ts'
+import type { DeniedPath, PathPattern } from '../rules/policy.ts'
+
+/** A denied file, or a folder in which all is denied. Its path holds no symlink. */
+export type Denied = { path: string; isFolder: boolean }
+
+/** A folder to look in, and how many levels down. */
+export type Start = { path: string; depth: number }
+
+/** Past this many names the scan stops, as in a conversation that was started in the home folder. */
+export const mostNames = 1_000_000
+
+/** A folder that holds only denied files counts as one path from this many on. Below it, their names stay visible. */
+const crowd = 8
+
+/** Finds what is denied under the starts, and at the places that the denials spell out from the root. */
+export async function scan(
+  starts: Start[],
+  denials: DeniedPath[],
+  context: Context,
+): Promise<{ denied: Denied[]; isWhole: boolean }> {
+  // git and tar have to open a container to list it.
+  const policy = { deniedPaths: denials.filter(({ isContainer }) => !isContainer) }
+  const hints = [...new Set(policy.deniedPaths.map(({ pattern }) => plainPiece(pattern)))]
+  const linkedTo: Start[] = []
+  let namesLeft = mostNames
+
+  async function visit(path: string, entry: Pick<Dirent, 'isDirectory' | 'isSymbolicLink'>, depth: number) {
+    const denial = denialOf(path, policy)
+    if (entry.isSymbolicLink()) {
+      // Only what a link leads to can be covered, and that may be allowed under its own name.
+      if (denial) linkedTo.push({ path, depth: 0 })
+      return []
+    }
+    if (!entry.isDirectory()) return denial ? [{ path, isFolder: false }] : []
+    if (!denial) return visitFolder(path, depth, false)
+    const hasException = denial.except.some(
+      // Outside the project a denied folder can be huge or remote, so it is entered only for an exception that names it.
+      pattern => (depth === Infinity || pattern[0] !== '**') && mayMatchBelow(pattern, path),
+    )
+    return hasException ? visitFolder(path, Infinity, true) : [{ path, isFolder: true }]
+  }
+
+  async function visitFolder(folder: string, depth: number, isDenied: boolean): Promise<Denied[]> {
+    if (depth === 0 || namesLeft < 0 || whySpecial(folder.split('/').slice(1))) return []
+    const entries = await readdir(folder, { withFileTypes: true }).catch(() => [])
+    namesLeft -= entries.length
+    const visits = entries.flatMap(entry => {
+      const name = fold(entry.name)
+      // Matching every pattern against every path would take seconds in a large tree.
+      const mayBeDenied = isDenied || hints.some(hint => name.includes(hint))
+      if (mayBeDenied) return visit(join(folder, entry.name), entry, depth - 1)
+      return entry.isDirectory() ? visitFolder(join(folder, entry.name), depth - 1, false) : []
+    })
+    const denied = (await Promise.all(visits)).flat()
+    if (!isDenied && denied.length < crowd) return denied
+    const paths = new Set(denied.map(({ path }) => path))
+    const isAllDenied = entries.every(({ name }) => paths.has(join(folder, name)))
+    return isAllDenied ? [{ path: folder, isFolder: true }] : denied
+  }
+
+  async function visitAll(places: Start[]): Promise<Denied[]> {
+    const visits = places.map(async ({ path, depth }) => {
+      const real = realPath(path, context)
+      const stats = real && (await lstat(real).catch(() => undefined))
+      return stats ? visit(real, stats, depth) : []
+    })
+    return (await Promise.all(visits)).flat()
+  }
+
+  const found = await visitAll([...starts, ...policy.deniedPaths.flatMap(namedPlace)])
+  const denied = outermost([...found, ...(await visitAll(linkedTo.splice(0)))])
+  return { denied, isWhole: namesLeft >= 0 }
+}
+
+/** Text that is part of the last name of whatever the pattern denies. */
+function plainPiece(pattern: PathPattern): string {
+  const pieces = (pattern.findLast(name => name !== '**') ?? '').split(/[*?]/)
+  return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest))
+}
+
+/** The plain start of a denial, and as many levels as follow it before a `**`. */
+function namedPlace({ written }: DeniedPath): Start[] {
+  const plain = written.findIndex(name => /[*?]/.test(name))
+  return written[0] === '**'
+    ? []
+    : [{ path: `/${written.slice(0, plain).join('/')}`, depth: written.indexOf('**') - plain }]
+}
+
+function mayMatchBelow(pattern: PathPattern, folder: string): boolean {
+  const names = foldedNames(folder).slice(0, pattern.indexOf('**'))
+  return names.every((name, index) => matchesName(pattern[index] as string, name, () => {}))
+}
+
+/** Undefined where the path leads into /net, /dev or a loop. */
+function realPath(path: string, context: Context): string | undefined {
+  try {
+    return resolvePath(path, context, parts => whySpecial(parts) && refusePath(path))
+  } catch {
+    return undefined
+  }
+}
+
+/** Each path once, and none that lies in another. */
+function outermost(denied: Denied[]): Denied[] {
+  const byPath = new Map(denied.map(each => [each.path, each]))
+  const liesInAnother = (path: string): boolean =>
+    [...path.matchAll(/\//g)].some(({ index }) => byPath.has(path.slice(0, index)))
+  return [...byPath.values()].filter(({ path }) => !liesInAnother(path))
+}
