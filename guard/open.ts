@@ -1,9 +1,15 @@
 import { resolve } from 'node:path'
-import { judge } from './judge.ts'
+import type { Context } from './context.ts'
+import { checksUnder } from './host/checks.ts'
+import { layersFrom } from './host/read-rules.ts'
+import type { HostRules } from './host/rules.ts'
+import { readSettings, rulesIn } from './host/settings.ts'
+import type { Render } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
 import type { Policy } from './rules/policy.ts'
-import { judgeToolCall, type ToolCall, type ToolVerdict } from './tool-call.ts'
+import { render } from './shell/render.ts'
+import type { ToolCall, ToolVerdict } from './tool-call.ts'
 import type { Refusal, Verdict } from './verdict.ts'
 
 export type GuardOptions = {
@@ -13,7 +19,7 @@ export type GuardOptions = {
   project?: string
   /** A policy file on top of the other layers. A relative path starts from the current directory, not from `cwd`. */
   policy?: string
-  /** Judge as a fork does: the secrets pack is on, and only the project, caches and the system may be read. */
+  /** Judge as a fork does: with the secrets pack, a fork's reach, and the rules in Claude Code's settings files. */
   fork?: boolean
   /** Whether `checkToolCall` keeps its verdicts in the local log. */
   log?: boolean
@@ -28,20 +34,32 @@ export type Guard = {
   policyError?: string
 }
 
+/** What the hook and a real fork add to the options that the package offers. */
+export type Setup = {
+  /** The user's Claude Code rules. If it throws, the guard refuses everything. */
+  hostRules?: (context: Context) => HostRules
+  /** Chooses how approved commands become the text to run. */
+  renderWith?: (policy: Policy, context: Context) => Render | Promise<Render>
+}
+
 /** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
-export async function openGuard(options: GuardOptions = {}): Promise<Guard> {
+export function openGuard(options: GuardOptions = {}): Promise<Guard> {
+  return openGuardWith(options, options.fork ? { hostRules: context => rulesIn(readSettings(context), context) } : {})
+}
+
+export async function openGuardWith(options: GuardOptions, { hostRules, renderWith }: Setup): Promise<Guard> {
   const context = machineContext(options.cwd ?? '.')
   const project = options.project && resolve(options.project)
   let guard: Guard
   let inForce: Policy | undefined
   try {
-    const { policy, notices } = await loadPolicy(context, { policy: options.policy, project, fork: options.fork })
+    // The guard refuses everything on Windows, whose paths the search for settings could not walk.
+    const host = context.platform === 'win32' ? undefined : hostRules?.(context)
+    const extra = host && layersFrom(host)
+    const { policy, notices } = await loadPolicy(context, { ...options, project, extra })
     inForce = policy
-    guard = {
-      check: command => judge(command, policy, context),
-      checkToolCall: call => judgeToolCall(call, policy, context),
-      notices,
-    }
+    const toRun = (await renderWith?.(policy, context)) ?? render
+    guard = { ...checksUnder(host?.rules ?? [], policy, context, toRun), notices }
   } catch (error) {
     guard = closedGuard((error as Error).message)
   }

@@ -1,6 +1,12 @@
 import { isAbsolute } from 'node:path'
+import { ruleForCommand } from '../host/call-rules.ts'
+import { renderForHost } from '../host/render.ts'
+import type { HostRule } from '../host/rules.ts'
+import { readSettings, rulesIn } from '../host/settings.ts'
+import type { Render } from '../judge.ts'
 import { limits } from '../limits.ts'
-import { openGuard } from '../open.ts'
+import { machineContext } from '../machine.ts'
+import { openGuardWith } from '../open.ts'
 import { printable } from '../printable.ts'
 import type { Request } from './commands.ts'
 import { parseObject, readAll } from './input.ts'
@@ -20,14 +26,33 @@ async function decide({ policy, log }: Request): Promise<object> {
   if (typeof tool !== 'string') throw new Error('"tool_name" is not a string')
   if (typeof cwd !== 'string' || !isAbsolute(cwd)) throw new Error('"cwd" is not an absolute path')
   // The payload's cwd follows the agent. The project it started in still has its say, or leaving would lift its denials.
-  const guard = await openGuard({ cwd, project: process.env.CLAUDE_PROJECT_DIR || undefined, policy, log })
+  const project = process.env.CLAUDE_PROJECT_DIR || undefined
+  const start = machineContext(project ?? cwd)
+  // Claude Code applies its rules itself. Ours add what it would have asked about: `xxd` on a denied file, `git -C . log`.
+  const { rules } = rulesIn(readSettings(start), start)
+  const having = (behavior: string): HostRule[] => rules.filter(rule => rule.behavior === behavior)
+  let asked: HostRule | undefined
+  const toRun: Render = approved => {
+    asked = ruleForCommand(having('ask'), approved, start.home)
+    return renderForHost(Object(input).command, approved)
+  }
+  const guard = await openGuardWith(
+    { cwd, project, policy, log },
+    { hostRules: () => ({ cwd: start.cwd, rules: having('deny'), directories: [] }), renderWith: () => toRun },
+  )
   skipWasmOptimiser()
   const verdict = guard.checkToolCall({ tool, input })
-  if (verdict.allowed) return decision({ permissionDecision: 'allow', updatedInput: verdict.input })
+  if (verdict.allowed) return decision({ ...(asked ? ask(asked) : allow), updatedInput: verdict.input })
   // The reason goes to the model, and this to the user. An ignored rule matters when something is refused.
   const systemMessage = printable(guard.policyError ?? guard.notices.join('\n'))
   const reason = verdict.hint ? `${verdict.reason}\nHint: ${verdict.hint}` : verdict.reason
   return { ...deny(reason), ...(systemMessage && { systemMessage: `dtree-guard: ${systemMessage}` }) }
+}
+
+const allow = { permissionDecision: 'allow' }
+
+function ask({ source, rule }: HostRule): object {
+  return { permissionDecision: 'ask', permissionDecisionReason: printable(`${source} has the ask rule ${rule}`) }
 }
 
 function deny(reason: string): object {

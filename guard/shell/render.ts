@@ -3,19 +3,23 @@ import { quote } from './quote.ts'
 import { hardenGit } from './render-git.ts'
 
 /** zsh calls these functions after each `cd`. */
-const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
+export const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
 
 /** Puts something round the text that starts one program. The shell's own builtins start none. */
 type Wrap = (program: string, approved: Approved) => string
 
 /** Step 4: rebuilds the command from the words that were judged. */
 export function render(commands: Approved[], wrap: Wrap = program => program): string {
-  const line = commands
+  const line = renderLine(commands, wrap)
+  // The subshell ends with the call, so a `cd` cannot move a later one.
+  return commands.some(({ table }) => table.grammar === 'cd') ? `( ${noCdHooks} ${line} )` : line
+}
+
+export function renderLine(commands: Approved[], wrap: Wrap): string {
+  return commands
     .flatMap(each => [renderWords(each, wrap), ...each.command.redirections, each.command.operator])
     .slice(0, -1)
     .join(' ')
-  // The subshell ends with the call, so a `cd` cannot move a later one.
-  return commands.some(({ table }) => table.grammar === 'cd') ? `( ${noCdHooks} ${line} )` : line
 }
 
 function renderWords(approved: Approved, wrap: Wrap): string {

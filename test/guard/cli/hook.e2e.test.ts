@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { readLog } from '../../../guard/log/read.ts'
-import { check } from '../../../guard/open.ts'
 import { startLab } from '../../support/lab.ts'
 import { paths, scratch } from '../policy/scratch.ts'
 
@@ -10,9 +9,9 @@ const payload = (cwd: string, command: string, others = {}): string =>
   JSON.stringify({ hook_event_name: 'PreToolUse', cwd, tool_name: 'Bash', tool_input: { command }, ...others })
 const decisionOf = ({ stdout }: { stdout: string }) => JSON.parse(stdout).hookSpecificOutput
 
-test('an allowed command is replaced by run, and logged on request', async () => {
+test('an allowed command is replaced, and logged on request', async () => {
   const { run, cwd } = scratch()
-  const { run: command } = (await check('ls', { cwd })) as { run: string }
+  const command = expect.stringMatching(/^'.*\/state\/dtree\/launchers\/ls\.\w+'; \\builtin exit\nls$/)
   const decision = decisionOf(await run(['hook', '--log'], { input: payload(cwd, 'ls') }))
   expect(decision).toEqual({ hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput: { command } })
   expect(readLog().entries).toMatchObject([{ cwd, input: { command: 'ls' } }])
@@ -82,8 +81,8 @@ describe('in the real Claude Code', () => {
 
   test('the documented settings let reads through as run, and stop the rest', async () => {
     const { results, wrote } = await converse({ ...documented, permissions }, project => [
-      bash('cd sub && cat note'),
       bash('cat sub/note'),
+      bash('cd sub && cat note'),
       bash('touch made'),
       { name: 'Write', input: { file_path: `${project}/made`, content: '' } },
       { name: 'Read', input: { file_path: `${project}/key` } },

@@ -1,0 +1,54 @@
+import type { Approved } from '../shell/approved.ts'
+import type { ToolCall } from '../tool-call.ts'
+import { type HostRule, matchesText, parseRule } from './rules.ts'
+
+/** Claude Code applies the rules for Read to the other tools that open files. */
+const readers = ['Grep', 'Glob', 'LSP']
+
+/** The first rule that names the whole tool, or one of the call's parameters as in `Bash(timeout:*)`. */
+export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostRule | undefined {
+  const parameters = Object.entries(Object(input)).filter(([, value]) => value !== undefined)
+  return rules.find(({ rule }) => {
+    const parsed = parseRule(rule)
+    if (!parsed) return false
+    const { specifier } = parsed
+    if (!specifier) return matchesText(parsed.tool, tool) || (parsed.tool === 'Read' && readers.includes(tool))
+    // Bash(command:*) is about the program of that name.
+    const covers = ([name, value]: [string, unknown]): boolean =>
+      name !== 'command' && specifier.startsWith(`${name}:`) && matchesText(specifier, `${name}:${value}`)
+    return parsed.tool === tool && parameters.some(covers)
+  })
+}
+
+/**
+ * The first `Bash(...)` rule that covers the line, or any simple command in it. It covers more than in Claude Code,
+ * which would ask about the other spellings of a command: quotes do not count, nor do options before a subcommand.
+ */
+export function ruleForCommand(rules: HostRule[], line: Approved[], home: string): HostRule | undefined {
+  const plain = (text: string): string =>
+    text
+      .replaceAll(`${home}/`, '~/')
+      .replace(/["'\\]/g, '')
+      .replace(/\s+/g, ' ')
+      .trim()
+  const spellings = line.flatMap(spellingsOf).map(plain)
+  const withoutSpaces = (text: string): string => plain(text).replace(/[ ;]/g, '')
+  const whole = withoutSpaces(line.map(each => `${spellingsOf(each)[0]} ${each.command.operator}`).join(' '))
+  return rules.find(({ rule }) => {
+    const { tool, specifier } = parseRule(rule) ?? {}
+    if (tool !== 'Bash' || !specifier) return false
+    const pattern = plain(specifier.replace(/:\*$/, ' *'))
+    // A last " *" may also stand for nothing.
+    const patterns = [pattern, pattern.replace(/ \*$/, '')]
+    if (line.length > 1 && withoutSpaces(specifier) === whole) return true
+    return spellings.some(spelling => patterns.some(each => matchesText(each, spelling)))
+  })
+}
+
+/** With its redirections, without them, and from its last subcommand on: `git -C sub log -p` is also `git log -p`. */
+function spellingsOf({ command, table }: Approved): string[] {
+  const words = command.words.map(({ text }) => text)
+  const last = table.name.split(' ').at(-1)
+  const shortened = words.flatMap((word, at) => (word === last ? [[table.name, ...words.slice(at + 1)]] : []))
+  return [[...words, ...command.redirections], words, ...shortened.slice(0, 8)].map(each => each.join(' '))
+}

@@ -1,0 +1,32 @@
+import { matchesPath } from '../paths/pattern.ts'
+
+/** One entry of Claude Code's `permissions.allow`, `ask` or `deny`. */
+export type HostRule = {
+  behavior: 'allow' | 'ask' | 'deny'
+  /** As the user wrote it, such as `Bash(git log:*)`. */
+  rule: string
+  /** The file or flag that holds it. */
+  source: string
+  /** Where a path that starts with one slash leads. Absent where that cannot be known. */
+  root?: string
+}
+
+/** What the user has told Claude Code. The directories are absolute. */
+export type HostRules = { cwd: string; rules: HostRule[]; directories: string[] }
+
+/** `Tool` or `Tool(specifier)`. An empty specifier, or a lone star, stands for the whole tool. */
+export function parseRule(rule: string): { tool: string; specifier?: string } | undefined {
+  const [, tool, inside] = /^([^\s()]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? []
+  if (!tool) return undefined
+  return inside && inside !== '*' ? { tool, specifier: inside.replace(/\\([()\\])/g, '$1') } : { tool }
+}
+
+/** `*` stands for any text, spaces and slashes too. */
+export function matchesText(pattern: string, text: string): boolean {
+  return matchesPath([pattern], [text], () => {})
+}
+
+export function describeRule({ behavior, rule }: HostRule): string {
+  const consequence = behavior === 'ask' ? ', and nobody can be asked here' : ''
+  return `Claude Code's settings have the ${behavior} rule ${rule}${consequence}`
+}
