@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from 'node:util'
+import { createElement } from 'react'
 import type { Options } from '../../../core/engine/options.ts'
 import { UserError } from '../../../core/errors.ts'
 import { type Conversation, findConversation, listConversations } from '../../../core/transcript/locate.ts'
-import { bodyColumns, type Frame } from './frame.ts'
-import type { Page } from './page.ts'
+import { bodyColumns } from './frame.tsx'
+import type { Header, Page } from './page.ts'
 import { appButtons, helpPage, pickerPage, welcomePage } from './pages.ts'
-import { Screen, type Send } from './screen.ts'
+import { Screen, type Send } from './screen.tsx'
 import { type Terminal, takeTerminal } from './terminal.ts'
 import { type Watch, watch } from './watch.ts'
 
@@ -19,7 +21,6 @@ export class App {
   readonly #cwd: string
   readonly #options: Options
   readonly #terminal: Terminal
-  readonly #screen = new Screen((action, tree) => this.#send(action, tree))
   readonly #closing: Promise<void>[] = []
   #resolve: ((exit: Promise<Exit>) => void) | undefined
   #watch: Watch | undefined
@@ -27,6 +28,7 @@ export class App {
   #problem = ''
   #search: NodeJS.Timeout | undefined
   #due: NodeJS.Immediate | undefined
+  #drawn: { header: Header; page: Page } | undefined
 
   constructor(cwd: string, options: Options, conversation: Conversation | undefined) {
     this.#cwd = cwd
@@ -34,32 +36,22 @@ export class App {
     this.ended = new Promise(resolve => {
       this.#resolve = resolve
     })
-    this.#terminal = takeTerminal({
-      onInput: input => {
-        if (!this.#resolve) return
-        this.#screen.handle(input)
-        // At once, because the next key may have been typed ahead for the screen that this one leads to.
-        this.#compose()
-        this.#redraw()
-      },
-      onStale: () => this.#redraw(),
-      onSignal: signal => this.#end(signal),
-    })
+    this.#terminal = takeTerminal({ onResize: () => this.#draw(), onSignal: signal => this.#end(signal) })
     if (conversation) this.#open(conversation)
     else this.#openLatest()
-    this.#paint()
+    this.#draw()
   }
 
   #openLatest(): void {
     this.#trying(() => this.#open(findConversation(this.#cwd)))
     if (!this.#watch) this.#search = setTimeout(() => this.#openLatest(), searchMs)
-    this.#redraw()
+    this.#refresh()
   }
 
   #open(conversation: Conversation): void {
     clearTimeout(this.#search)
     if (this.#watch) this.#closing.push(this.#watch.close())
-    this.#watch = watch(conversation, this.#cwd, this.#options, () => this.#redraw())
+    this.#watch = watch(conversation, this.#cwd, this.#options, () => this.#refresh())
   }
 
   #trying(read: () => void): void {
@@ -100,21 +92,28 @@ export class App {
     }
   }
 
-  #compose(): Frame {
-    const size = this.#terminal.size()
-    const page = this.#overlay ?? this.#watch?.controller.view(bodyColumns(size.columns)) ?? welcomePage(this.#problem)
-    const title = this.#watch?.conversation.title ?? ''
-    return this.#screen.compose({ title, banner: process.env.DTREE_BANNER, buttons: appButtons }, page, size)
+  #view(): { header: Header; page: Page } {
+    const columns = bodyColumns(this.#terminal.display.size().columns)
+    return {
+      header: { title: this.#watch?.conversation.title ?? '', banner: process.env.DTREE_BANNER, buttons: appButtons },
+      page: this.#overlay ?? this.#watch?.controller.view(columns) ?? welcomePage(this.#problem),
+    }
   }
 
-  #redraw(): void {
-    this.#due ??= setImmediate(() => this.#paint())
-  }
-
-  #paint(): void {
+  /** Draws once for a burst of changes, and not at all if none of them shows. */
+  #refresh(): void {
     clearImmediate(this.#due)
-    this.#due = undefined
-    if (this.#resolve) this.#terminal.paint(this.#compose())
+    this.#due = setImmediate(() => {
+      const view = this.#view()
+      if (!isDeepStrictEqual(view, this.#drawn)) this.#draw(view)
+    })
+  }
+
+  #draw(view = this.#view()): void {
+    if (!this.#resolve) return
+    this.#drawn = view
+    const handlers = { send: this.#send.bind(this), redraw: () => this.#draw() }
+    this.#terminal.display.show(createElement(Screen, { ...view, ...handlers, terminal: this.#terminal }))
   }
 
   #end(exit: Exit): void {

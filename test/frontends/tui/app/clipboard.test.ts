@@ -21,10 +21,17 @@ afterEach(() => {
   vi.restoreAllMocks()
 })
 
-test('the first tool that works gets the text as it is', async () => {
-  const folder = desktop({ 'wl-copy': 'exit 1', xsel: '/bin/cat > "$0.got"' })
+test("the desktop's tool gets the text as it is", async () => {
+  const folder = desktop({ 'wl-copy': '/bin/cat > "$0.got"' })
   expect(await copyToClipboard(answer)).toEqual({ isCopied: true })
-  expect(readFileSync(join(folder, 'xsel.got'), 'utf8')).toBe(answer)
+  expect(readFileSync(join(folder, 'wl-copy.got'), 'utf8')).toBe(answer)
+})
+
+test('where that fails, the next way that works gets it', async () => {
+  const folder = desktop({ 'wl-copy': 'exit 1', tmux: '/bin/cat > "$0.got"' })
+  vi.stubEnv('TMUX', 'a server')
+  expect(await copyToClipboard(answer)).toEqual({ isCopied: true, caveat: expect.stringContaining("tmux's buffer") })
+  expect(readFileSync(join(folder, 'tmux.got'), 'utf8')).toBe(answer)
 })
 
 test('with no tool, the terminal is offered the text, and no success is claimed', async () => {

@@ -37,7 +37,7 @@ test.skipIf(!has('tmux'))(
       rows: 24,
       env: { NODE_OPTIONS: `--require ${fault}` },
     })
-    await shell.type('before=$(stty -g); seq 50\r')
+    await shell.type('ulimit -c 0; before=$(stty -g); seq 50\r')
     const app = () => processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid
     const signal = (name: string) => () => process.kill(app() ?? Number.NaN, name)
 
@@ -71,6 +71,7 @@ test.skipIf(!has('tmux'))(
       ['Ctrl-C', () => shell.keys('C-c'), 130],
       ['SIGTERM', signal('SIGTERM'), 143],
       ['SIGHUP', signal('SIGHUP'), 129],
+      ['SIGQUIT', signal('SIGQUIT'), 131],
       ['exception', signal('SIGUSR2'), 1],
     ]
     for (const [name, end, status] of endings) {

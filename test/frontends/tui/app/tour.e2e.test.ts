@@ -6,7 +6,7 @@ import { startLab } from '../../../support/lab.ts'
 import { press } from '../../../support/pane.ts'
 import { has } from '../../../support/programs.ts'
 import { decision, files, labelOf, option, requestsOf, story } from '../../../support/story.ts'
-import { eventually, forksOf } from '../../../support/watch.ts'
+import { eventually, forksOf, processesOf } from '../../../support/watch.ts'
 
 const timeout = 600_000
 const colour = /\[3[1-6]m/
@@ -122,6 +122,17 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
     expect(list).toMatch(new RegExp(`${other.slice(0, 8)}  1: .*● .*${session.slice(0, 8)}`, 's'))
     await press(tui, 'Enter', 'Heard: another thing')
     await eventually(() => forksOf(lab)).toEqual([])
+  })
+
+  test('a word of 300,000 characters is cut, and keys and SIGTERM still work', async () => {
+    const options = [option('SQLite', { meaning: 'é'.repeat(300_000) }), option('Postgres')]
+    const lab = await startLab({ script: story({ explain: () => JSON.stringify({ ...decision, options }) }), files })
+    await lab.converse('go')
+    const tui = await lab.terminal(['sh', '-c', 'dtree; echo "exit $?"; read -r _'], { columns: 80, rows: 24 })
+    await tui.waitFor('ééé')
+    await press(tui, 'End', '290,000')
+    process.kill(processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid ?? Number.NaN, 'SIGTERM')
+    await tui.waitFor('exit 143')
   })
 
   test('where there is no conversation, a key starts the demo and hands it the keyboard', async () => {
