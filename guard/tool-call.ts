@@ -1,3 +1,4 @@
+import { grepToolGlobs } from './content/folders.ts'
 import type { Context } from './context.ts'
 import { judge, type Render } from './judge.ts'
 import { describeInstead } from './match/command.ts'
@@ -19,7 +20,7 @@ const tools: Record<ToolName, (input: Input, scope: Scope, toRun?: Render) => In
   Bash: judgeBash,
   Read: (input, scope) => withPath(input, 'file_path', scope),
   LSP: (input, scope) => withPath(input, 'filePath', scope),
-  Grep: (input, scope) => withPath(input, 'path', scope, '.'),
+  Grep: judgeGrep,
   Glob: judgeGlob,
   ToolSearch: input => input,
 }
@@ -68,6 +69,13 @@ function judgeBash(input: Input, { policy, context }: Scope, toRun?: Render): In
   return refuse(refusal)
 }
 
+function judgeGrep(input: Input, scope: Scope): Input {
+  const folders = checkToolPath(text(input, 'path', '.'), scope)
+  const skips = scope.policy.deniedPaths.length > 0 ? grepToolGlobs(folders, scope) : []
+  // Claude Code splits this text at spaces, and of rg's globs the last that matches wins.
+  return skips.length > 0 ? { ...input, glob: [text(input, 'glob', ''), ...skips].join(' ').trim() } : input
+}
+
 function judgeGlob(input: Input, scope: Scope): Input {
   const start = { ...scope, directories: checkToolPath(text(input, 'path', '.'), scope) }
   const pattern = text(input, 'pattern')
@@ -81,8 +89,8 @@ function judgeGlob(input: Input, scope: Scope): Input {
   return input
 }
 
-function withPath(input: Input, key: string, scope: Scope, fallback?: string): Input {
-  checkToolPath(text(input, key, fallback), scope)
+function withPath(input: Input, key: string, scope: Scope): Input {
+  checkToolPath(text(input, key), scope)
   return input
 }
 

@@ -30,6 +30,8 @@ export type RefusalCode =
   | 'script'
   | 'path'
   | 'path-denied'
+  | 'path-outside'
+  | 'content'
   | 'tool'
   | 'tool-input'
   | 'platform'
@@ -60,6 +62,16 @@ export class Refused extends Error {
 
 export function refuse(refusal: Refusal): never {
   throw new Refused(refusal)
+}
+
+/** Runs a check of one word, and gives its refusal that word's span. */
+export function pointingAt<T>(span: Span | undefined, check: () => T): T {
+  try {
+    return check()
+  } catch (error) {
+    if (error instanceof Refused) error.refusal.span = span
+    throw error
+  }
 }
 
 /** Whatever was thrown while judging, the answer is no. */

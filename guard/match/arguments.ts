@@ -1,9 +1,11 @@
+import type { Call } from '../content/call.ts'
+import { checkGitOperand } from '../content/git-operands.ts'
 import type { ValueTypeName } from '../rules/names.ts'
 import type { Table } from '../rules/policy.ts'
 import type { Operands, ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
-import { type Cursor, looksLikeFlag, readFlagWord } from './flags.ts'
+import { type Cursor, looksLikeFlag, operandScope, readFlagWord } from './flags.ts'
 import { checkValue } from './values.ts'
 
 /** Reads flags up to the first operand or `--`, and returns that word without taking it. */
@@ -17,33 +19,34 @@ export function readLeadingFlags(cursor: Cursor): Word | undefined {
 }
 
 /** Judges the rest of the words as flags and operands, in every way that the program may read them. */
-export function matchArguments(cursor: Cursor): void {
+export function matchArguments(cursor: Cursor): Pick<Call, 'operands' | 'endOfFlags'> {
   const { table, words } = cursor
   const order = table.order ?? 'either'
-  if (order !== 'none' && readLeadingFlags(cursor)?.text === '--') {
-    matchOperands(cursor, plain(table, words.slice(cursor.next + 1)))
-    return
-  }
+  const first = order === 'none' ? undefined : readLeadingFlags(cursor)
   const rest = words.slice(cursor.next)
-  if (order === 'none' || order === 'first') {
-    matchOperands(cursor, plain(table, rest))
-    return
+  if (order === 'none' || (order === 'first' && first?.text !== '--')) {
+    return { operands: matchOperands(cursor, plain(table, rest)) }
   }
   const flagsFirst = { ...cursor, given: new Set(cursor.given) }
-  const operands = readMixed(cursor)
-  matchOperands(cursor, plain(table, operands))
+  const { operands, endOfFlags } = readMixed(cursor)
+  const typed = matchOperands(cursor, plain(table, operands), endOfFlags)
   // To a BSD program, every word after the first operand is an operand: `uniq f -c` writes the file -c.
-  if (order === 'either' && operands.length < rest.length) matchOperands(flagsFirst, rest)
+  if (order === 'either' && first?.text !== '--' && operands.length < rest.length) {
+    // A program that takes exclusions finds flags anywhere, so in `grep -r x . --exclude .env` no file is opened.
+    const opensNone = table.content?.exclude ? { ...table, content: { shows: 'nothing' as const } } : table
+    matchOperands({ ...flagsFirst, table: opensNone }, rest)
+  }
+  return { operands: typed, endOfFlags }
 }
 
-function readMixed(cursor: Cursor): Word[] {
+function readMixed(cursor: Cursor): { operands: Word[]; endOfFlags?: Word } {
   const operands: Word[] = []
   for (let word = readLeadingFlags(cursor); word; word = readLeadingFlags(cursor)) {
     cursor.next++
-    if (word.text === '--') return [...operands, ...cursor.words.slice(cursor.next)]
+    if (word.text === '--') return { operands: [...operands, ...cursor.words.slice(cursor.next)], endOfFlags: word }
     operands.push(word)
   }
-  return operands
+  return { operands }
 }
 
 /** A program that hands its operands on to another may drop the `--` before them. */
@@ -58,7 +61,8 @@ function plain(table: Table, operands: Word[]): Word[] {
   })
 }
 
-function matchOperands({ table, scope, given, words }: Cursor, operands: Word[]): void {
+function matchOperands(cursor: Cursor, operands: Word[], endOfFlags?: Word): Call['operands'] {
+  const { table, given, words } = cursor
   if (table.needs && !table.needs.some(flag => given.has(flag))) {
     refuse({
       code: 'flag-needed',
@@ -67,11 +71,16 @@ function matchOperands({ table, scope, given, words }: Cursor, operands: Word[])
     })
   }
   const forms = table.forms?.filter(form => form.with.some(flag => given.has(flag))) ?? []
-  for (const form of forms.length > 0 ? forms : [table]) {
-    for (const [index, word] of operands.entries()) {
-      checkValue(typeAt(form.operands ?? [], index) ?? refuseSurplus(table, word, index), word, scope)
-    }
-  }
+  const scope = operandScope(cursor)
+  return (forms.length > 0 ? forms : [table]).flatMap(form =>
+    operands.map((word, index) => {
+      const type = typeAt(form.operands ?? [], index) ?? refuseSurplus(table, word, index)
+      if (type === 'revision' && table.content?.walks === 'repository')
+        checkGitOperand(word, { table, given, endOfFlags }, scope)
+      else checkValue(type, word, type === 'directory' ? cursor.scope : scope)
+      return { word, type }
+    }),
+  )
 }
 
 function refuseSurplus(table: Table, { text, span }: Word, allowed: number): never {

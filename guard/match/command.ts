@@ -1,7 +1,8 @@
+import { keepDeniedOut } from '../content/keep-out.ts'
 import { checkPath } from '../paths/check.ts'
 import type { Scope } from '../paths/scope.ts'
 import type { Policy, Table } from '../rules/policy.ts'
-import type { Approved } from '../shell/approved.ts'
+import { type Approved, type Changes, withChanges } from '../shell/approved.ts'
 import type { SimpleCommand } from '../shell/read.ts'
 import type { Word } from '../shell/word.ts'
 import { Refused, refuse, show } from '../verdict.ts'
@@ -24,22 +25,31 @@ export function matchCommand(command: SimpleCommand, scope: Scope): Matched {
   const [program] = command.words
   const table = findTable(program.text, program, scope.policy) ?? refuseProgram(program, scope.policy)
   // Many programs read their directory without being told to.
-  checkPath('.', scope)
-  const cursor: Cursor = { table, scope: { ...scope }, words: command.words, next: 1, given: new Set(), values: [] }
+  checkPath('.', { ...scope, shows: 'summary' })
+  const cursor: Cursor = {
+    table,
+    scope: { ...scope },
+    words: command.words,
+    next: 1,
+    given: new Set(),
+    flags: [],
+    values: [],
+  }
   const matched = matchTable(command, cursor)
   // A program may move to the directory that a flag names before it opens the files that earlier flags name.
   if (cursor.scope.directories !== scope.directories) {
-    for (const { type, word } of cursor.values) if (type !== 'directory') checkValue(type, word, cursor.scope)
+    for (const { type, word, shows } of cursor.values) {
+      if (type !== 'directory') checkValue(type, word, { ...cursor.scope, shows })
+    }
   }
   return matched
 }
 
 function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
   const { table, next: argumentsFrom } = cursor
-  const words = command.words.map(({ text }) => text).toSpliced(argumentsFrom, 0, ...(table.insert ?? []))
-  const approved = { command, table, words, unset: table.unset ?? [] }
+  const approved = (changes: Changes = {}): Approved => withChanges(command, table, argumentsFrom, changes)
   try {
-    if (table.grammar === 'cd') return { ...approved, movesTo: matchCd(cursor) }
+    if (table.grammar === 'cd') return { ...approved(), movesTo: matchCd(cursor) }
     if (table.grammar === 'find') matchFind(cursor)
     else if (table.grammar === 'test') matchTest(cursor)
     else {
@@ -47,9 +57,9 @@ function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
       if (subcommand) {
         return matchTable(command, { ...cursor, table: subcommand, next: cursor.next + 1, given: new Set() })
       }
-      matchArguments(cursor)
+      return approved(keepDeniedOut({ ...matchArguments(cursor), ...cursor }))
     }
-    return approved
+    return approved()
   } catch (error) {
     if (error instanceof Refused) {
       if (error.refusal.code !== 'path') error.refusal.rule ??= table.sources.at(-1)

@@ -1,5 +1,5 @@
 import { refuse, show } from '../verdict.ts'
-import { type Cursor, looksLikeFlag, readFlag } from './flags.ts'
+import { type Cursor, looksLikeFlag, operandScope, readFlag } from './flags.ts'
 import { checkValue } from './values.ts'
 
 const openers = new Set(['(', '!'])
@@ -25,7 +25,7 @@ export function matchFind(cursor: Cursor): void {
       refuse({ code: 'operand', reason: `${show(text)} is not a test, and not the value of one`, hint, span })
     } else {
       part = 'paths'
-      checkValue('path', word, cursor.scope)
+      checkValue('path', word, operandScope(cursor))
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Scope } from '../paths/scope.ts'
+import type { Scope, Shows } from '../paths/scope.ts'
 import type { Table } from '../rules/policy.ts'
 import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
@@ -12,8 +12,13 @@ export type Cursor = {
   words: Word[]
   next: number
   given: Set<string>
-  /** The flags' values so far, of the program and its subcommands. */
-  values: { type: ValueType; word: Word }[]
+  /** The flags so far, and their values, of the program and its subcommands. */
+  flags: { flag: string; word: Word }[]
+  values: { type: ValueType; word: Word; shows: Shows }[]
+}
+
+export function operandScope({ table, scope }: Cursor): Scope {
+  return { ...scope, shows: table.content?.shows ?? 'text' }
 }
 
 export function looksLikeFlag({ text }: Word): boolean {
@@ -50,21 +55,25 @@ export function readFlag(cursor: Cursor, word: Word, flag: string, joinedValue?:
   const { table } = cursor
   refuseIfDenied(table, word, flag)
   cursor.given.add(flag)
+  cursor.flags.push({ flag, word })
   const required = table.values?.[flag]
   const type = required ?? table.attached?.[flag]
   if (type === undefined && !table.switches?.includes(flag)) refuseUnknownFlag(table, word, flag)
   if (joinedValue === undefined) {
     if (required === undefined) return
     for (const each of isOneValue(required) ? [required] : [required.first, required.second]) {
-      readValue(cursor, each, takeValue(cursor, word, flag))
+      readValue(cursor, flag, each, takeValue(cursor, word, flag))
     }
-  } else if (type !== undefined && isOneValue(type)) readValue(cursor, type, { text: joinedValue, span: word.span })
+  } else if (type !== undefined && isOneValue(type))
+    readValue(cursor, flag, type, { text: joinedValue, span: word.span })
   else refuse({ code: 'value', reason: `${show(flag)} takes no value after "="`, span: word.span })
 }
 
-function readValue({ scope, values }: Cursor, type: ValueType, word: Word): void {
-  checkValue(type, word, scope)
-  values.push({ type, word })
+function readValue({ table, scope, values }: Cursor, flag: string, type: ValueType, word: Word): void {
+  const shows = table.content?.unopened?.includes(flag) ? 'nothing' : scope.shows
+  // A directory's check moves the scope that it is given.
+  checkValue(type, word, shows === scope.shows ? scope : { ...scope, shows })
+  values.push({ type, word, shows })
 }
 
 function isOneValue(type: ValueType | object): type is ValueType {

@@ -1,5 +1,5 @@
 import { refuse } from '../verdict.ts'
-import { type Cursor, looksLikeFlag, readFlag } from './flags.ts'
+import { type Cursor, looksLikeFlag, operandScope, readFlag } from './flags.ts'
 import { checkValue } from './values.ts'
 
 const comparisons = new Map<string, 'text' | 'count' | 'path'>([
@@ -15,9 +15,9 @@ export function matchTest(cursor: Cursor): void {
   const [first, second, third, ...extra] = typed[0]?.text === '!' ? typed.slice(1) : typed
   const compared = comparisons.get(second?.text ?? '')
   if (closed && first && second && !third && looksLikeFlag(first)) {
-    readFlag({ ...cursor, words: [second], next: 0 }, first, first.text)
+    readFlag({ ...cursor, scope: operandScope(cursor), words: [second], next: 0 }, first, first.text)
   } else if (closed && first && third && compared && extra.length === 0 && ![first, third].some(looksLikeFlag)) {
-    for (const word of [first, third]) checkValue(compared, word, cursor.scope)
+    for (const word of [first, third]) checkValue(compared, word, operandScope(cursor))
   } else {
     refuse({
       code: 'operand',

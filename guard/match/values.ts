@@ -2,12 +2,13 @@ import { awkProblem } from '../languages/awk.ts'
 import { gitFormatProblem, gitRefFormatProblem } from '../languages/git-format.ts'
 import { jqProblem } from '../languages/jq.ts'
 import { sedProblem } from '../languages/sed.ts'
-import { checkPath, checkRevision, enter, unite } from '../paths/check.ts'
+import { checkPath, enter, unite } from '../paths/check.ts'
+import { checkRevision } from '../paths/revision.ts'
 import type { Scope } from '../paths/scope.ts'
 import type { ValueTypeName } from '../rules/names.ts'
 import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
-import { Refused, refuse, show } from '../verdict.ts'
+import { pointingAt, refuse, show } from '../verdict.ts'
 
 type Check = (text: string, scope: Scope) => unknown
 
@@ -45,7 +46,7 @@ const checks = {
   // binutils read more flags from @FILE.
   'object-path': shapedPath(/^(?!@)/, 'a plain path; write ./ before it'),
   directory: (text, scope) => {
-    scope.directories = unite(scope.directories, enter(text, scope))
+    scope.directories = unite(scope.directories, enter(text, { ...scope, shows: 'summary' }))
   },
   revision: checkRevision,
   'date-format': shaped(/^\+/, 'a format that starts with +; any other operand sets the clock'),
@@ -74,11 +75,8 @@ const checks = {
 } satisfies Record<ValueTypeName, Check>
 
 export function checkValue(type: ValueType, { text, span }: Word, scope: Scope): void {
-  try {
+  pointingAt(span, () => {
     if (!Array.isArray(type)) checks[type](text, scope)
     else if (!type.includes(text)) refuse({ code: 'value', reason: `${show(text)} is not one of: ${type.join(', ')}` })
-  } catch (error) {
-    if (error instanceof Refused) error.refusal.span = span
-    throw error
-  }
+  })
 }

@@ -1,22 +1,29 @@
 import { posix } from 'node:path'
+import type { Context, FileKind } from '../context.ts'
 import { limits } from '../limits.ts'
+import type { DeniedPath } from '../rules/policy.ts'
 import { refuse, show } from '../verdict.ts'
 import { denialOf } from './denied.ts'
+import { matchesPath } from './pattern.ts'
 import { refusePath, resolvePath } from './resolve.ts'
 import type { Scope } from './scope.ts'
 import { whySpecial } from './special.ts'
 
-/** `REV:` or `:(magic)`, a stage as in `:2:` or an exclusion as in `:!`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
-const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:(?:\d:|[!^])/, /^[^}]*\}[^:]*:/, /^.*:/s]
-const harmlessDevices = new Set(['/dev/null', '/dev/stdin'])
+export const harmlessDevices = new Set(['/dev/null', '/dev/stdin'])
 
-/** Refuses a path that reaches a special or denied place from any of the directories. Returns where it may end. */
+/** Refuses a path that reaches a special or denied place, or leaves a fork's reach, from any of the directories. Returns where it may end. */
 export function checkPath(path: string, scope: Scope): string[] {
   if (harmlessDevices.has(path)) return [path]
-  const visit = (parts: string[], absolute: string): void => {
-    const why = whySpecial(parts)
-    if (why) refusePath(`${show(path)} is ${why}`)
-    refuseDenied(path, absolute, scope)
+  const visit = (parts: string[], absolute: string, pending: string[]): void => {
+    refuseSpecial(path, parts)
+    if (!cachedDenial(absolute, scope)) return
+    // The way through a denied folder may lead down to an exception, but not back out.
+    refuseDenied(path, pending.includes('..') ? absolute : [absolute, ...pending.toReversed()].join('/'), scope)
+  }
+  const walk = (absolute: string): string => {
+    const end = resolvePath(absolute, scope.context, visit)
+    refuseOutOfReach(path, end, scope)
+    return end
   }
   return spellings(path, scope).map(absolute => {
     if (absolute.length > limits.pathLength) {
@@ -24,10 +31,10 @@ export function checkPath(path: string, scope: Scope): string[] {
       refuse({ code: 'too-long', reason, hint: 'use a shorter path' })
     }
     // Shells, git and realpath drop `name/..` as text, which leads elsewhere when the name is a symlink.
-    if (absolute.includes('/..')) resolvePath(posix.normalize(absolute), scope.context, visit)
+    if (absolute.includes('/..')) walk(posix.normalize(absolute))
     // A denial may name a file through a symlink, and the walk leaves that spelling at the link.
     refuseDenied(path, absolute, scope)
-    return resolvePath(absolute, scope.context, visit)
+    return walk(absolute)
   })
 }
 
@@ -47,32 +54,48 @@ export function unite(some: string[], others: string[]): string[] {
   })
 }
 
-/** A git revision or pathspec. After a colon comes a path from the repository's root, which may be any ancestor. */
-export function checkRevision(revision: string, scope: Scope): void {
-  checkPath(revision, scope)
-  for (const prefix of beforeTreePath) {
-    if (!prefix.test(revision)) continue
-    const inTree = revision.replace(prefix, '')
-    // git also looks that part up on disk, to choose its error message or to normalise a pathspec.
-    checkPath(inTree, scope)
-    for (const directory of checkPath('.', scope)) {
-      const parts = directory.split('/')
-      for (; parts.length > 0; parts.pop()) refuseDenied(revision, `${parts.join('/')}/${inTree}`, scope)
-    }
-  }
-}
-
 function spellings(path: string, { directories }: Scope): string[] {
   return path.startsWith('/') ? [path] : directories.map(directory => `${directory}/${path}`)
 }
 
 /** Matches an absolute path as text, without following its symlinks. */
-function refuseDenied(typed: string, absolute: string, { policy, notDenied, spendOnPattern }: Scope): void {
-  if (policy.deniedPaths.length === 0 || notDenied.has(absolute)) return
-  const denial = denialOf(absolute, policy, spendOnPattern)
-  if (denial) {
-    const hint = 'go on without it, and name it as an unknown'
-    refuse({ code: 'path-denied', reason: `${show(typed)} is denied: ${denial.reason}`, hint, rule: denial.source })
-  }
-  notDenied.add(absolute)
+export function refuseDenied(typed: string, absolute: string, scope: Scope): void {
+  const denial = cachedDenial(absolute, scope)
+  if (!denial || staysHidden(absolute, denial, scope)) return
+  const hint = 'go on without it, and name it as an unknown'
+  refuse({ code: 'path-denied', reason: `${show(typed)} is denied: ${denial.reason}`, hint, rule: denial.source })
+}
+
+function cachedDenial(absolute: string, { policy, matched, spendOnPattern }: Scope): DeniedPath | undefined {
+  if (policy.deniedPaths.length === 0) return undefined
+  if (!matched.has(absolute)) matched.set(absolute, denialOf(absolute, policy, spendOnPattern))
+  return matched.get(absolute)
+}
+
+/** Whether the command shows none of the denied path's content. A folder's content is the list of its names. */
+function staysHidden(absolute: string, { isContainer }: DeniedPath, { shows, context }: Scope): boolean {
+  if (shows === 'text') return false
+  if (isContainer || shows === 'name' || shows === 'nothing') return true
+  return shows === 'listing' && kindOf(absolute, context) === 'file'
+}
+
+/** What a path leads to. It is walked first, so that nothing under /net is looked up. */
+export function kindOf(absolute: string, context: Context): FileKind | undefined {
+  return context.kindOf(resolvePath(absolute, context, parts => refuseSpecial(absolute, parts)))
+}
+
+function refuseSpecial(typed: string, parts: string[]): void {
+  const why = whySpecial(parts)
+  if (why) refusePath(`${show(typed)} is ${why}`)
+}
+
+function refuseOutOfReach(typed: string, end: string, { policy, shows, spendOnPattern }: Scope): void {
+  const names = end.split('/').filter(Boolean)
+  if (shows === 'nothing' || (policy.reach?.some(pattern => matchesPath(pattern, names, spendOnPattern)) ?? true))
+    return
+  refuse({
+    code: 'path-outside',
+    reason: `${show(typed)} is outside the project, its added directories, dependency caches and the system's files`,
+    hint: `name it as an unknown. The user can allow it under [fork] read in ~/.config/dtree/policy.toml, or under permissions.additionalDirectories in Claude Code's settings`,
+  })
 }

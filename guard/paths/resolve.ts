@@ -5,11 +5,12 @@ import { refuse, show } from '../verdict.ts'
 /**
  * Walks an absolute path as the kernel would, through `..` and symlinks, and returns where it ends.
  * `visit` sees each step before the file system is asked about it, and stops the walk by throwing.
+ * `pending` holds the names still to be walked, last first.
  */
 export function resolvePath(
   path: string,
   context: Context,
-  visit: (parts: string[], absolute: string) => void,
+  visit: (parts: string[], absolute: string, pending: string[]) => void,
 ): string {
   const pending = path.split('/').reverse()
   let parts: string[] = []
@@ -26,7 +27,7 @@ export function resolvePath(
     }
     parts.push(name)
     const absolute = `/${parts.join('/')}`
-    visit(parts, absolute)
+    visit(parts, absolute, pending)
     const target = context.readLink(absolute)
     if (target === undefined) continue
     if (++links > limits.symlinks) refusePath(`${show(path)} goes through too many symlinks`)

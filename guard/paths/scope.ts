@@ -1,8 +1,14 @@
 import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
-import type { Policy } from '../rules/policy.ts'
+import type { DeniedPath, Policy } from '../rules/policy.ts'
 import { refuse, show } from '../verdict.ts'
 import { refusePath } from './resolve.ts'
+
+/**
+ * What a command can show of a path, from most to least: its text; a size or checksum; the names in a folder; whether it
+ * exists; and nothing, for a word that is only looked up in passing.
+ */
+export type Shows = 'text' | 'summary' | 'listing' | 'name' | 'nothing'
 
 /** Where a path is judged from, within one check. */
 export type Scope = {
@@ -10,8 +16,9 @@ export type Scope = {
   context: Context
   /** Every directory that the command may be in. */
   directories: string[]
-  /** The paths found to match no denial. */
-  notDenied: Set<string>
+  shows: Shows
+  /** The denial, or none, of each path that has been matched. */
+  matched: Map<string, DeniedPath | undefined>
   /** Counts the steps of matching denials, and refuses past the limit. */
   spendOnPattern: (steps: number) => void
 }
@@ -34,7 +41,8 @@ export function startingScope(policy: Policy, context: Context): Scope {
     policy,
     context: { ...context, readLink },
     directories: [context.cwd],
-    notDenied: new Set(),
+    shows: 'text',
+    matched: new Map(),
     spendOnPattern,
   }
 }

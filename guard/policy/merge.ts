@@ -74,6 +74,7 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
   const forms = layer.builtin ? [...(table.forms ?? []), ...(settings.forms ?? [])] : (settings.forms ?? table.forms)
   Object.assign(table, settings, {
     forms,
+    content: settings.content ? { ...table.content, ...settings.content } : table.content,
     values: Object.assign(table.values ?? {}, values),
     attached: Object.assign(table.attached ?? {}, attached),
     sources: [...new Set([...table.sources, layer.source])],

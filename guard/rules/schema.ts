@@ -17,6 +17,36 @@ const operands = z
   .union([typeName, z.array(z.union([typeName, repeated, wordList]))])
   .describe('One type for any number of operands, or a type for each position; a last "type..." repeats.')
 
+const variables = z.array(z.string().regex(/^[A-Za-z_]\w*$/))
+const words = z.array(z.string())
+
+export const contentSchema = z
+  .strictObject({
+    shows: z
+      .enum(['summary', 'listing', 'name', 'nothing'])
+      .describe('All that it shows of an operand, if not its text.'),
+    unopened: flags.describe('Flags whose value is looked up as a path, but never opened.'),
+    suffixes: words.describe('Endings that it tries after an operand.'),
+    opens: words.describe('Files that it prints without being given them, from "~/" or the root of the repository.'),
+    walks: z
+      .enum(['folders', 'archive', 'repository', 'objects'])
+      .describe('Where it finds files that were not named.'),
+    with: flags.describe('It prints what it finds only with one of these flags.'),
+    unless: flags.describe('It also prints what it finds when none of these flags is given.'),
+    only: z.string().describe('The names of the files that it opens in a folder.'),
+    exclude: words.min(1).describe('The words that make it skip a glob, which stands at {}.'),
+    matches: z.enum(['name', 'path']).describe('What such a glob is matched against in a folder.'),
+    split: z.boolean().describe('Whether a folder may be replaced by its entries, to leave a denied one out.'),
+    insert: words.describe('Words that go before the typed arguments where it walks.'),
+    unset: variables.describe('Environment variables that would undo the exclusions.'),
+    respell: z.record(flag, flag).describe('One-letter flags, each with a safer one of the same meaning.'),
+    refuse: z
+      .record(z.string().min(1), z.string())
+      .describe('Flags, or text in a value, each with what to do instead.'),
+  })
+  .partial()
+  .describe('How it is kept from printing denied files. None of this applies until a path is denied.')
+
 export const tableSchema = z
   .strictObject({
     include: z.array(z.string()).describe('Names of [sets] whose rules are added to this table.'),
@@ -42,7 +72,8 @@ export const tableSchema = z
     grammar: z.enum(['find', 'test', 'cd']).describe('A built-in reader for a program that has a syntax of its own.'),
     builtin: z.boolean().describe('Run it as a builtin of the shell, not from PATH.'),
     insert: z.array(z.string()).describe('Words that `run` adds before the typed arguments.'),
-    unset: z.array(z.string().regex(/^[A-Za-z_]\w*$/)).describe('Environment variables that `run` removes.'),
+    unset: variables.describe('Environment variables that `run` removes.'),
+    content: contentSchema,
     starts: z.array(z.string()).describe('Programs that it is expected to start, for the execution test.'),
     hint: z.string().describe('What to do instead, shown when its arguments are refused.'),
     caveat: z.string().describe('What can differ when the text runs as typed, or stays open in `run`.'),
@@ -79,6 +110,7 @@ export const policySchema = z
   .partial()
 
 export type TableRules = z.infer<typeof tableSchema>
+export type ContentRules = z.infer<typeof contentSchema>
 export type PolicyFile = z.infer<typeof policySchema>
 export type ValueType = z.infer<typeof valueType>
 export type Operands = z.infer<typeof operands>

@@ -1,0 +1,122 @@
+import { posix } from 'node:path'
+import type { FileKind } from '../context.ts'
+import { checkPath, enter, harmlessDevices, kindOf } from '../paths/check.ts'
+import { foldedNames } from '../paths/denied.ts'
+import type { Scope } from '../paths/scope.ts'
+import type { Changes } from '../shell/approved.ts'
+import type { Word } from '../shell/word.ts'
+import { pointingAt, show } from '../verdict.ts'
+import { type Call, exclusions, printsWhatItFinds, refuseForm } from './call.ts'
+import { globOfName, globsFor } from './globs.ts'
+import { type Hidden, hiddenBelow, isAnywhere } from './hidden.ts'
+import { refuseDeniedIn, splitAroundDenied } from './scan.ts'
+
+/** A folder that a program walks. Without `word` it is the command's own directory. */
+type Root = { typed: string; word?: Word; folders: string[] }
+
+/** For a program that reads the files below the folders that it is given, or below its own directory. */
+export function walkFolders(call: Call): Changes {
+  const { scope, endOfFlags } = call
+  const { exclude, matches, insert, only } = call.table.content ?? {}
+  const roots = printsWhatItFinds(call) ? rootsOf(call) : []
+  if (roots.length === 0) return {}
+  if (!exclude) {
+    for (const { typed, word } of roots) pointingAt(word?.span, () => refuseDeniedIn(typed, scope, only))
+    return { first: insert }
+  }
+  const globs = roots.flatMap(root => (matches === 'path' ? pathGlobs(root, scope, true) : nameGlobs(root, scope)))
+  const split = new Map(matches === 'path' ? [] : roots.flatMap(root => aroundDeniedPaths(root, call)))
+  const replaced = new Map([...split].flatMap(([word, entries]) => (word ? [[word, entries] as const] : [])))
+  // Of two flags that disagree the later one wins, so ours come after all that were typed.
+  const skips = exclusions(call, globs)
+  if (endOfFlags) replaced.set(endOfFlags, [...skips, '--'])
+  return { first: insert, replaced, last: [...(endOfFlags ? [] : skips), ...(split.get(undefined) ?? [])] }
+}
+
+/** The Grep tool hands each glob to rg, and names its folder by the absolute path. */
+export function grepToolGlobs(folders: string[], scope: Scope): string[] {
+  const roots = folders.flatMap(folder => rootAt(folder, undefined, scope))
+  return [...new Set(roots.flatMap(root => pathGlobs(root, scope, false)))].map(glob => `!${glob}`)
+}
+
+function rootsOf({ table, scope, operands, values }: Call): Root[] {
+  const isPath = ({ type }: Call['operands'][number]): boolean => typeof type === 'string' && type.endsWith('path')
+  const named = operands.filter(isPath)
+  // diff takes a folder as the value of --to-file.
+  const inValues = values.filter(isPath).flatMap(({ word }) => rootAt(word.text, word, scope))
+  if (named.length === 0 && table.content?.exclude) return [...rootAt('.', undefined, scope), ...inValues]
+  return [...named.flatMap(({ word }) => rootAt(word.text, word, scope)), ...inValues]
+}
+
+function rootAt(typed: string, word: Word | undefined, scope: Scope): Root[] {
+  if (harmlessDevices.has(typed)) return []
+  // Where nothing is yet, there may be a folder by the time that the command runs. A dash is mostly the input.
+  const mayBeFolder = (kind?: FileKind): boolean => kind === 'folder' || (kind === undefined && typed !== '-')
+  const folders = pointingAt(word?.span, () => enter(typed, scope)).filter(path =>
+    mayBeFolder(kindOf(path, scope.context)),
+  )
+  if (folders.some(folder => /^(?:proc)?$/.test(foldedNames(folder).join('/')))) {
+    refuseForm(
+      `${show(typed)} holds /proc, with every process's environment, so searching it`,
+      'search a folder below it',
+      word,
+    )
+  }
+  return folders.length > 0 ? [{ typed, word, folders }] : []
+}
+
+function hiddenIn({ folders }: Root, scope: Scope): Hidden[] {
+  return folders.flatMap(folder => hiddenBelow(folder, scope))
+}
+
+function nameGlobs(root: Root, scope: Scope): string[] {
+  return hiddenIn(root, scope)
+    .filter(isAnywhere)
+    .flatMap(({ denial, names }) => globsFor({ denial, names: names.slice(1) }, false, scope.spendOnPattern))
+}
+
+/** A glob for a name cannot tell config/prod from src/prod. For such denials the disk is looked at. */
+function aroundDeniedPaths(root: Root, { table, scope }: Call): [Word | undefined, string[]][] {
+  const { typed, word } = root
+  const deniedPaths = [...new Set(hiddenIn(root, scope).flatMap(each => (isAnywhere(each) ? [] : each.denial)))]
+  if (deniedPaths.length === 0) return []
+  if (!table.content?.split) {
+    pointingAt(word?.span, () =>
+      refuseDeniedIn(typed, { ...scope, policy: { ...scope.policy, deniedPaths }, matched: new Map() }),
+    )
+    return []
+  }
+  const ends = [...new Set(checkPath(typed, scope))]
+  const parts = ends.map(end => pointingAt(word?.span, () => splitAroundDenied(end, deniedPaths, scope)))
+  if (parts.every(each => each === undefined)) return []
+  if (ends.length > 1)
+    refuseForm(
+      'a search from a directory that is not certain',
+      'write cd DIR && before it, or name the folder from /',
+      word,
+    )
+  const paths = (parts[0] ?? []).map(part =>
+    word ? `${typed.replace(/\/+$/, '')}/${part}` : part.replace(/^-/, './-'),
+  )
+  // Given no file a search would walk its directory after all, and given one it would not print the name.
+  return [[word, paths.length > 1 ? paths : [...paths, '/dev/null']]]
+}
+
+/** rg matches a glob against the path as it prints it, less its own directory where the path starts with that. */
+function pathGlobs(root: Root, scope: Scope, ignoresCase: boolean): string[] {
+  const { typed, folders } = root
+  const name = /(?:^|\/)([^/]*[^/.][^/]*)\/?$/.exec(typed)?.[1]
+  const isAbsolute = posix.isAbsolute(typed)
+  const ownDirectories = enter('.', { ...scope, shows: 'nothing' })
+  const isAboveOwn =
+    isAbsolute && folders.some(folder => ownDirectories.some(own => !folders.includes(own) && own.startsWith(folder)))
+  const prefix = /^\.\/?$/.test(typed) ? '/' : name && !isAbsolute ? `**/${globOfName(name)}/` : '**/'
+  return hiddenIn(root, scope).flatMap(({ denial, names }) => {
+    const globs = globsFor(
+      { denial, names: isAboveOwn ? ['**', ...names.slice(-1)] : names },
+      ignoresCase,
+      scope.spendOnPattern,
+    )
+    return globs.map(glob => (glob.startsWith('**/') ? glob : prefix + glob))
+  })
+}

@@ -1,0 +1,77 @@
+import { matchesName, type Spend } from '../paths/pattern.ts'
+import { fold } from '../paths/resolve.ts'
+import type { Hidden } from './hidden.ts'
+
+// Denials as globs that grep, diff, rg and git all read alike. A glob may cover more than its denial, but never less.
+
+/** A letter, a `*`, or any one character but some. */
+type Token = string | { not: string[] }
+
+const anyOne: Token = { not: [] }
+/** Some program's globs, or the Grep tool's list of them, give each of these a meaning. */
+const special = /[[\]{}\\,!#\s]/
+/** The exceptions that can be cut out of a glob: one plain name, perhaps with a `*` at one end. */
+const plainException = /^(?:\*[\w.-]+|[\w.-]+\*?)$/
+
+/** `ignoresCase` says whether the program will compare ASCII letters without case by itself. */
+export function globsFor({ denial, names }: Hidden, ignoresCase: boolean, spend: Spend): string[] {
+  const exceptions = denial.except.flatMap(([start, name = '', ...end]) =>
+    start === '**' && end.length === 1 && plainException.test(name) ? [name] : [],
+  )
+  return forms(names.join('/')).flatMap(form => {
+    const folders = form.split('/')
+    const name = folders.pop() ?? ''
+    const globs = exceptions
+      .filter(exception => exception.includes('*') || matchesName(fold(name), exception, spend))
+      .reduce((left, exception) => left.flatMap(glob => without(glob, exception, spend)), [tokensOf(name)])
+    const above = folders.map(folder => (folder === '**' ? folder : spell(tokensOf(folder), ignoresCase)))
+    return globs.filter(glob => glob.length > 0).map(glob => [...above, spell(glob, ignoresCase)].join('/'))
+  })
+}
+
+/** A glob for exactly this name, or a little more. */
+export function globOfName(name: string): string {
+  return spell(tokensOf(name), true)
+}
+
+/** Outside ASCII these programs compare bytes, so the usual cases and Unicode forms are each listed. */
+function forms(text: string): string[] {
+  const cases = [text, text.toLowerCase(), text.toUpperCase()]
+  const all = cases.flatMap(each => [each, each.normalize('NFC'), each.normalize('NFD')])
+  return [...new Set(all.map(each => each.replace(/[A-Z]/g, letter => letter.toLowerCase())))]
+}
+
+function tokensOf(name: string): Token[] {
+  // To git and rg a `?` is one byte, and a character can be several.
+  return [...name].flatMap(char => (char === '?' || special.test(char) ? [anyOne, '*'] : [char]))
+}
+
+/** None of these programs can take an exclusion back, so `.env*` without `.env.a` becomes `.env`, `.env[!.]*` and so on. */
+function without(glob: Token[], exception: string, spend: Spend): Token[][] {
+  if (!exception.startsWith('*')) return subtract(glob, [...exception], spend)
+  return subtract(glob.toReversed(), [...exception].reverse(), spend).map(each => each.toReversed())
+}
+
+function subtract(glob: Token[], name: string[], spend: Spend): Token[][] {
+  spend(100 * (glob.length + name.length))
+  const [token, ...restOfGlob] = glob
+  const [letter, ...restOfName] = name
+  if (letter === '*') return []
+  if (token === undefined) return letter === undefined ? [] : [[]]
+  if (token === '*') return [...subtract(restOfGlob, name, spend), ...subtract([anyOne, ...glob], name, spend)]
+  if (letter === undefined || (typeof token === 'string' ? token !== letter : token.not.includes(letter))) return [glob]
+  const withOtherLetter = typeof token === 'string' ? [] : [[{ not: [...token.not, letter] }, ...restOfGlob]]
+  return [...withOtherLetter, ...subtract(restOfGlob, restOfName, spend).map(rest => [letter, ...rest])]
+}
+
+function spell(glob: Token[], ignoresCase: boolean): string {
+  const bothCases = (letter: string): string =>
+    ignoresCase || !/[a-z]/.test(letter) ? letter : letter + letter.toUpperCase()
+  const pieces = glob.map(token => {
+    if (typeof token === 'string') return bothCases(token) === token ? token : `[${bothCases(token)}]`
+    // A dash makes a range anywhere but last.
+    const letters = token.not.toSorted((a, b) => Number(a === '-') - Number(b === '-'))
+    return letters.length === 0 ? '?' : `[!${letters.map(bothCases).join('')}]`
+  })
+  return pieces.join('').replace(/\*+/g, '*')
+}

@@ -1,0 +1,46 @@
+import { checkPath, harmlessDevices } from '../paths/check.ts'
+import { denialOf } from '../paths/denied.ts'
+import { matchesName } from '../paths/pattern.ts'
+import type { Scope } from '../paths/scope.ts'
+import type { DeniedPath } from '../rules/policy.ts'
+import { Refused, show } from '../verdict.ts'
+import { refuseForm } from './call.ts'
+import { hiddenBelow } from './hidden.ts'
+
+// For what a program cannot be told to skip. These look only into folders where a denial can match.
+
+/** Refuses a folder that holds a denied file, or a link to one. `only` is the names that the program opens. */
+export function refuseDeniedIn(typed: string, scope: Scope, only = '*'): void {
+  const visit = (folder: string): void => {
+    if (hiddenBelow(folder, scope).length === 0) return
+    for (const { name, kind } of scope.context.list(folder)) {
+      if (kind === 'folder') visit(`${folder}/${name}`)
+      else if (matchesName(only, name, scope.spendOnPattern)) checkPath(`${folder}/${name}`, scope)
+    }
+  }
+  try {
+    for (const end of checkPath(typed, scope)) if (!harmlessDevices.has(end)) visit(end)
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error
+    refuseForm(`in ${show(typed)}, ${error.refusal.reason}. So reading that folder`, 'name files, or a smaller folder')
+  }
+}
+
+/**
+ * The files and folders, relative to `folder`, that make up all of it but what `denials` cover.
+ * Undefined where they cover nothing. Links are left out: a search passes them by, but follows one that it is given.
+ */
+export function splitAroundDenied(folder: string, denials: DeniedPath[], scope: Scope): string[] | undefined {
+  const { policy, context, spendOnPattern } = scope
+  const some = { ...policy, deniedPaths: denials }
+  if (hiddenBelow(folder, { ...scope, policy: some }).length === 0) return undefined
+  const entries = context.list(folder).map(({ name, kind }) => {
+    const path = `${folder}/${name}`
+    if (denialOf(path, some, spendOnPattern)) return { name, kind, path, parts: [] }
+    return { name, kind, path, parts: kind === 'folder' ? splitAroundDenied(path, denials, scope) : undefined }
+  })
+  if (entries.every(({ parts }) => !parts)) return undefined
+  return entries
+    .filter(({ kind, path }) => kind !== 'other' && !denialOf(path, policy, spendOnPattern))
+    .flatMap(({ name, parts }) => parts?.map(part => `${name}/${part}`) ?? name)
+}

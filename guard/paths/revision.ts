@@ -1,0 +1,33 @@
+import { checkPath, refuseDenied } from './check.ts'
+import type { Scope } from './scope.ts'
+
+/** `REV:` or `:(magic)`, a stage as in `:2:` or an exclusion as in `:!`, `REV@{10:30}:`, and the range of `-L 1,9:`. */
+const beforeTreePath = [/^[^:]*:(?:\([^)]*\))?/, /^:(?:\d:|[!^])/, /^[^}]*\}[^:]*:/, /^.*:/s]
+
+/** The paths that may follow a colon in a git revision or pathspec, by each way to read it. */
+export function treePathsIn(revision: string): string[] {
+  return beforeTreePath.flatMap(prefix => (prefix.test(revision) ? [revision.replace(prefix, '')] : []))
+}
+
+/** git reads only its own repository through these words, so a fork's reach is judged by the directory alone. */
+export function withoutReach(scope: Scope): Scope {
+  return { ...scope, policy: { ...scope.policy, reach: undefined } }
+}
+
+/** A git revision or pathspec. `asPath` is the scope for the whole word, which may be a branch's name and no path. */
+export function checkRevision(revision: string, scope: Scope, asPath = scope): void {
+  checkPath(revision, withoutReach(asPath))
+  for (const inTree of treePathsIn(revision)) {
+    // git also looks that part up on disk, to choose its error message or to normalise a pathspec.
+    checkPath(inTree, withoutReach(scope))
+    checkInTree(revision, inTree, scope)
+  }
+}
+
+/** A path from the root of a repository or an archive, which may stand for any folder above the command's own. */
+export function checkInTree(typed: string, path: string, scope: Scope): void {
+  for (const directory of checkPath('.', { ...scope, shows: 'nothing' })) {
+    const parts = directory.split('/')
+    for (; parts.length > 0; parts.pop()) refuseDenied(typed, `${parts.join('/')}/${path}`, scope)
+  }
+}
