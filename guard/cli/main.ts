@@ -3,7 +3,6 @@ import { readArguments } from './arguments.ts'
 import { run as check } from './check.ts'
 import { commands } from './commands.ts'
 import { answerAbout, answerWithoutCommand } from './help.ts'
-import { run as hook } from './hook.ts'
 import { printError } from './output.ts'
 
 async function main([name = '', ...rest]: string[]): Promise<number> {
@@ -12,7 +11,7 @@ async function main([name = '', ...rest]: string[]): Promise<number> {
   const request = readArguments(command, rest)
   if (request.help || request.version) return answerAbout(command, request)
   if (command.name === 'check') return check(request)
-  if (command.name === 'hook') return hook(request)
+  if (command.name === 'hook') return (await import('./hook.ts')).run(request)
   return (await import('./team-commands.ts'))[command.name](request)
 }
 

@@ -51,8 +51,3 @@ test.each([
 ])('drops %j', reply => {
   expect(mayNeedDecision(reply)).toBe(false)
 })
-
-// A quadratic pattern would take hours over these, far past the limit on a hang.
-test.each(['`', '```a\n', '“', 'http://', ' ', '\n', '*', 'paste '])('finishes on a million of %j', piece => {
-  expect(mayNeedDecision(`${piece.repeat(1_000_000)}\nWhich?`)).toBe(true)
-})

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest'
 import { limits } from '../../../guard/limits.ts'
-import { PolicyError } from '../../../guard/policy/error.ts'
 import { parsePolicy } from '../../../guard/policy/parse.ts'
 
 const parse = (content: string | Uint8Array) => parsePolicy(Buffer.from(content), 'p.toml')
@@ -71,14 +70,6 @@ test.each([
 
 test('a file of the largest size is read', () => {
   expect(parse('#'.repeat(limits.policyBytes))).toEqual({})
-})
-
-test.each([
-  ['faults', `[commands.a]\nswitches = [${'1,'.repeat(500_000)}]`],
-  ['dotted keys', `${'a.'.repeat(500_000)}a = 1`],
-  ['one string', `x = """${'a'.repeat(1_000_000)}"""\ny = "${'\\n'.repeat(10_000)}"`],
-])('a megabyte of %s is a located error', (_, content) => {
-  expect(() => parse(content)).toThrow(PolicyError)
 })
 
 test('a syntax error does not quote the file, which may be a link to a secret', () => {

@@ -1,18 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
-import { jsonSchema } from '../../../guard/policy/json-schema.ts'
-import { valueTypeNames } from '../../../guard/rules/names.ts'
-import { policySchema, tableSchema } from '../../../guard/rules/schema.ts'
 import { cli, paths, scratch } from './scratch.ts'
 
 const read = (path: string): string => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
 const blocks = (page: string, language: string): string[] =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text as string)
-
-test('the JSON Schema is current (vitest -u rewrites it)', async () => {
-  await expect(jsonSchema()).toMatchFileSnapshot('../../../policies/policy.schema.json')
-})
 
 test.each([
   ...readdirSync(new URL('../../../policies/examples', import.meta.url)).map(name => [
@@ -24,12 +17,6 @@ test.each([
   const { stdout, stderr, exitCode } = await scratch({ [paths.organisation]: text as string }).run(['test'])
   expect(stdout).toMatch(/^ok +organisation .*: [1-9]\d* example/m)
   expect({ stderr, exitCode }).toEqual({ stderr: '', exitCode: 0 })
-})
-
-test('the reference names every key and value type', () => {
-  const page = read('docs/policies.md')
-  const names = [...Object.keys(policySchema.shape), ...Object.keys(tableSchema.shape), ...valueTypeNames]
-  expect(names.filter(name => !page.includes(`\`${name}\``))).toEqual([])
 })
 
 test('the commands in the manual print what it shows', async () => {

@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { jsonSchema } from '../../../guard/policy/json-schema.ts'
+import { valueTypeNames } from '../../../guard/rules/names.ts'
+import { policySchema, tableSchema } from '../../../guard/rules/schema.ts'
+
+const read = (path: string): string => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
+
+test('the JSON Schema is current (vitest -u rewrites it)', async () => {
+  await expect(jsonSchema()).toMatchFileSnapshot('../../../policies/policy.schema.json')
+})
+
+test('the reference names every key and value type', () => {
+  const page = read('docs/policies.md')
+  const names = [...Object.keys(policySchema.shape), ...Object.keys(tableSchema.shape), ...valueTypeNames]
+  expect(names.filter(name => !page.includes(`\`${name}\``))).toEqual([])
+})
