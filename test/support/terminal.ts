@@ -11,7 +11,7 @@ export type TerminalOptions = { cwd: string; env: Record<string, string>; column
 export type Terminal = {
   /** The process id of the program. */
   pid: number
-  /** Types the text and presses Enter. */
+  /** Types the text, waits for its echo, and presses Enter. */
   say(text: string): Promise<void>
   type(text: string): Promise<void>
   /** Presses keys by their tmux names: Enter, Escape, Down, C-c. */
@@ -65,14 +65,29 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
   const keys: Terminal['keys'] = async (...names) => void (await onPane('send-keys', ...names))
   const type: Terminal['type'] = text => keys('-l', '--', text)
 
-  async function waitUntil(shown: boolean, pattern: string | RegExp, timeoutMs = WAIT_MS): Promise<string> {
+  async function until(holds: (screen: string) => boolean | Promise<boolean>, failure: string, timeoutMs = WAIT_MS) {
     const deadline = Date.now() + timeoutMs
     for (;;) {
       const text = await screen()
-      if ((typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) >= 0) === shown) return text
-      if (Date.now() > deadline) throw new Error(`${shown ? 'Never' : 'Still'} on screen: ${pattern}\n${text}`)
+      if (await holds(text)) return text
+      if (Date.now() > deadline) throw new Error(`${failure}\n${text}`)
       await sleep(150)
     }
+  }
+
+  async function waitUntil(shown: boolean, pattern: string | RegExp, timeoutMs?: number): Promise<string> {
+    const holds = (text: string) =>
+      (typeof pattern === 'string' ? text.includes(pattern) : text.search(pattern) >= 0) === shown
+    const first = await until(holds, `${shown ? 'Never' : 'Still'} on screen: ${pattern}`, timeoutMs)
+    // tmux reads a frame in parts, so the first look may have had only the top of it.
+    const second = await screen()
+    return holds(second) ? second : first
+  }
+
+  async function isBeforeCursor(word: string, text: string): Promise<boolean> {
+    const [x, y = 0] = (await onPane('display', '-p', '#{cursor_x} #{cursor_y}')).split(' ').map(Number)
+    const row = text.split('\n')[y] ?? ''
+    return row.split('').some((_, at) => row.startsWith(word, at) && stringWidth(row.slice(0, at) + word) === x)
   }
 
   let closed = false
@@ -91,11 +106,10 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
       return onPane('display', '-p', '#{pane_dead_status}')
     },
     async say(text) {
-      const before = await screen()
       await type(text)
-      // An Enter that is read together with the text counts as part of a paste, so wait for the echo.
-      for (let tries = 0; tries < 30 && (await screen()) === before; tries++) await sleep(100)
-      await sleep(400)
+      // An Enter that is read together with the text counts as part of a paste. Only the echo shows that the text was read.
+      const lastWord = text.split(' ').at(-1) ?? ''
+      await until(shown => isBeforeCursor(lastWord, shown), `Never echoed: ${text}`)
       await keys('Enter')
     },
     async click(text) {
