@@ -1,9 +1,11 @@
 // The door through which the rest of dtree reaches the guard. Unlike index.ts, it promises nothing to other programs.
 // The tables and the shell parser load on first use, so that a screen does not wait for them.
 
+import type { Told } from './host/fork-rules.ts'
 import type { Guard, GuardOptions } from './open.ts'
 
 export { skipWasmOptimiser } from './cli/one-shot.ts'
+export type { ParentRules } from './host/fork-rules.ts'
 export { printable, printableJson } from './printable.ts'
 export { quote } from './shell/quote.ts'
 export type { ToolVerdict } from './tool-call.ts'
@@ -13,6 +15,13 @@ export type { Guard }
 
 export async function openGuard(options?: GuardOptions): Promise<Guard> {
   return (await import('./open.ts')).openGuard(options)
+}
+
+/** A fork's guard, under the Claude Code rules in the settings files and in `told`. */
+export async function openGuardAsFork(options: GuardOptions, told: Told): Promise<Guard> {
+  const { forkRules } = await import('./host/fork-rules.ts')
+  const { openGuardWith } = await import('./open.ts')
+  return openGuardWith({ ...options, fork: true }, { hostRules: context => forkRules(context, told) })
 }
 
 /** A guard on the built-in tables alone, whatever policies the user has. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
 import type { Context } from './context.ts'
 import { checksUnder } from './host/checks.ts'
-import { layersFrom } from './host/read-rules.ts'
+import { forkRules } from './host/fork-rules.ts'
+import { insideOnly, layersFrom } from './host/read-rules.ts'
 import type { HostRules } from './host/rules.ts'
-import { readSettings, rulesIn } from './host/settings.ts'
 import type { Render } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
@@ -44,7 +44,7 @@ export type Setup = {
 
 /** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
 export function openGuard(options: GuardOptions = {}): Promise<Guard> {
-  return openGuardWith(options, options.fork ? { hostRules: context => rulesIn(readSettings(context), context) } : {})
+  return openGuardWith(options, options.fork ? { hostRules: context => forkRules(context, {}) } : {})
 }
 
 export async function openGuardWith(options: GuardOptions, { hostRules, renderWith }: Setup): Promise<Guard> {
@@ -57,6 +57,7 @@ export async function openGuardWith(options: GuardOptions, { hostRules, renderWi
     const host = context.platform === 'win32' ? undefined : hostRules?.(context)
     const extra = host && layersFrom(host)
     const { policy, notices } = await loadPolicy(context, { ...options, project, extra })
+    if (host?.readsOnlyInside) policy.reach = insideOnly(host, context)
     inForce = policy
     const toRun = (await renderWith?.(policy, context)) ?? render
     guard = { ...checksUnder(host?.rules ?? [], policy, context, toRun), notices }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { z } from 'zod'
-import { openGuard } from '../../guard/guard.ts'
+import { openGuardAsFork, type ParentRules } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 import type { ForkPoint } from '../fork/command.ts'
 import { openForkGuard } from '../fork/guard.ts'
@@ -22,6 +22,8 @@ export type ModelReply = { text: string; usage: Usage } | { error: string; usage
 export type HostModels = {
   small: (prompt: string) => Promise<ModelReply | null>
   inConversation: (prompt: string) => Promise<ModelReply | null>
+  /** The conversation's rules that no settings file holds. It rejects if they cannot be known. */
+  parentRules?: () => Promise<ParentRules>
 }
 
 export type Job = {
@@ -85,7 +87,8 @@ async function explore(job: Job): Promise<NewEvent> {
     maxTurns,
     keepAs: session,
   })
-  const checked = checkCitations(value, tree.cwd, await openGuard({ cwd: tree.cwd }))
+  const guard = await openGuardAsFork({ cwd: tree.cwd }, { parent: await job.models?.parentRules?.() })
+  const checked = checkCitations(value, tree.cwd, guard)
   return { type: 'reported', run: run.id, finding: { ...checked, session, notes } }
 }
 
@@ -138,7 +141,7 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
       host,
       env: process.env,
       point,
-      openGuard: () => openForkGuard(tree.cwd, { expectsCommands: run.kind === 'explore' }),
+      openGuard: settings => openForkGuard(point, settings, { expectsCommands: run.kind === 'explore' }),
       timeoutMs: job.options.timeLimit * 1000,
       signal: job.signal,
     })
@@ -153,7 +156,12 @@ async function fork<T>(job: Job, choice: Key, task: ForkTask<T>): Promise<{ valu
   }
   const parent = tree.findings[choice]
   const { forkAt, effort } = tree.asking
-  const latest = { cwd: tree.cwd, session: parent?.session ?? tree.session, effort }
+  const latest = {
+    cwd: tree.cwd,
+    session: parent?.session ?? tree.session,
+    effort,
+    parent: await job.models?.parentRules?.(),
+  }
   if (parent) return { value: await from(latest), notes }
   try {
     if (forkAt) return { value: await from({ ...latest, at: forkAt }), notes }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { ParentRules } from '../../guard/guard.ts'
 
 export type ForkPoint = {
   cwd: string
@@ -6,6 +7,8 @@ export type ForkPoint = {
   /** The last record to keep. Without it the fork starts from the conversation's end. */
   at?: string
   effort?: string
+  /** Known only inside the conversation's own Claude Code. */
+  parent?: ParentRules
 }
 
 /** The ask rule sends every call to us. With hooks on, a user's hook could allow a call before we are asked. */
@@ -13,7 +16,7 @@ const settings = { permissions: { ask: ['*'] }, disableAllHooks: true, sandbox: 
 
 /** One invalid value makes Claude Code drop all of `--settings` in silence, so they are read back first. */
 export const settingsInForce = z.object({
-  effective: z.object({
+  effective: z.looseObject({
     permissions: z.object({
       ask: z.array(z.unknown()).refine(rules => rules.includes('*'), 'the ask rule is missing'),
     }),
@@ -22,10 +25,16 @@ export const settingsInForce = z.object({
     // This managed setting makes the host ignore our ask rule.
     allowManagedPermissionRulesOnly: z.literal(false).optional(),
   }),
+  sources: z.array(z.object({ source: z.string(), settings: z.unknown() })),
 })
+
+export type SettingsInForce = z.infer<typeof settingsInForce>
 
 /** No flag here changes the request's prefix: a cache miss would cost the user ten times as much or more. */
 export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
+  // A tool that is denied as a whole is left out of the request, so the parent's denials are part of its prefix.
+  const deny = point.parent?.rules.filter(({ behavior }) => behavior === 'deny').map(({ rule }) => rule)
+  const permissions = { ...settings.permissions, deny }
   return [
     ['-p', '--resume', point.session, '--fork-session'],
     point.at ? ['--resume-session-at', point.at] : [],
@@ -33,7 +42,8 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
     ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
     ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio', '--strict-mcp-config'],
     point.effort ? ['--effort', point.effort] : [],
-    ['--max-turns', String(maxTurns), '--settings', JSON.stringify(settings)],
+    point.parent?.directories.map(path => `--add-dir=${path}`) ?? [],
+    ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...settings, permissions })],
   ].flat()
 }
 

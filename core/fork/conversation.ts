@@ -1,9 +1,17 @@
 import { Ended } from '../ending.ts'
 import type { Usage } from '../tree/events.ts'
-import { settingsInForce } from './command.ts'
+import { type SettingsInForce, settingsInForce } from './command.ts'
 import type { Progress } from './events.ts'
-import { decide, type ForkGuard } from './guard.ts'
-import { type HostMessage, type MessageOf, parseHostLine, runningTotal, totalIn, usageSince } from './messages.ts'
+import { decide, deniedByHost, type ForkGuard } from './guard.ts'
+import {
+  type HostMessage,
+  type MessageOf,
+  parseHostLine,
+  runningTotal,
+  type ToolUse,
+  totalIn,
+  usageSince,
+} from './messages.ts'
 import type { HostProcess } from './process.ts'
 
 /** Our side of the host's stream-json protocol. */
@@ -11,6 +19,8 @@ export class ForkConversation {
   readonly #host: HostProcess
   /** The ids of the calls that the guard has allowed, and whose results have not come yet. */
   readonly #approved = new Set<string>()
+  /** The model's calls that the host has not asked about yet, by id. */
+  readonly #unasked = new Map<string, ToolUse>()
   /** The host's first total, which is the cost of the conversation that it resumed. */
   #resumedWith: Usage | undefined
   #requests = 0
@@ -21,7 +31,7 @@ export class ForkConversation {
   }
 
   /** Must pass before the first prompt. */
-  async checkSettings(): Promise<void> {
+  async checkSettings(): Promise<SettingsInForce> {
     const id = this.#request({ subtype: 'get_settings' })
     this.#askForUsage()
     for (;;) {
@@ -30,9 +40,10 @@ export class ForkConversation {
       if (message.type !== 'control_response') continue
       this.#resumedWith ??= totalIn(message)
       if (message.response.request_id !== id) continue
-      const issue = settingsInForce.safeParse(message.response.response).error?.issues[0]
-      if (issue) throw new Ended('unsafe', `${issue.path.join('.')}: ${issue.message}`)
-      return
+      const { data, error } = settingsInForce.safeParse(message.response.response)
+      if (data) return data
+      const [issue] = error.issues
+      throw new Ended('unsafe', `${issue?.path.join('.')}: ${issue?.message}`)
     }
   }
 
@@ -43,13 +54,14 @@ export class ForkConversation {
     for (;;) {
       const message = await this.#next()
       if (message.type === 'control_request') yield* this.#answer(message, guard)
-      else if (message.type === 'user') this.#checkResults(message)
+      else if (message.type === 'user') yield* this.#checkResults(message)
       else if (message.type === 'control_response') {
         const total = totalIn(message)
         if (total && this.#resumedWith) yield { type: 'spent', usage: this.#own(total) }
         this.#resumedWith ??= total
       } else if (message.type === 'assistant') {
         this.#modelError = message.error
+        for (const use of message.message.content) this.#unasked.set(use.id, use)
         if (!message.error) yield { type: 'cached' }
       } else {
         const usage = this.#own(runningTotal(message.total_cost_usd, message.modelUsage))
@@ -72,17 +84,22 @@ export class ForkConversation {
       this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
       return
     }
+    this.#unasked.delete(request.tool_use_id)
     const { permission, call } = decide(guard, request.tool_name, request.input)
     if (permission.behavior === 'allow') this.#approved.add(request.tool_use_id)
     this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
     yield { type: 'called', call }
   }
 
-  #checkResults({ message: { content } }: MessageOf<'user'>): void {
+  async *#checkResults({ message: { content } }: MessageOf<'user'>): Progress<void> {
     const results = typeof content === 'string' ? [] : content.filter(({ type }) => type === 'tool_result')
-    for (const { is_error, tool_use_id = '' } of results) {
+    for (const { is_error, tool_use_id = '', content: said } of results) {
       if (!is_error && !this.#approved.has(tool_use_id)) throw new Ended('host-changed')
       this.#approved.delete(tool_use_id)
+      const use = this.#unasked.get(tool_use_id)
+      this.#unasked.delete(tool_use_id)
+      const message = typeof said === 'string' ? said : 'denied'
+      if (use) yield { type: 'called', call: deniedByHost(use.name, use.input, message) }
     }
     if (results.length > 0) this.#askForUsage()
   }

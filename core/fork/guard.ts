@@ -1,6 +1,7 @@
-import { type Guard, openGuard, refusalFrom, type ToolVerdict } from '../../guard/guard.ts'
+import { type Guard, openGuardAsFork, refusalFrom, type ToolVerdict } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 import type { Call } from '../tree/events.ts'
+import type { ForkPoint, SettingsInForce } from './command.ts'
 
 export type ForkGuard = Pick<Guard, 'checkToolCall'> & Partial<Pick<Guard, 'notices'>>
 type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'deny'; message: string }
@@ -8,12 +9,17 @@ type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'de
 const subjectKeys = ['command', 'file_path', 'filePath', 'pattern', 'query', 'url', 'description']
 const subjectCharacters = 500
 
-/** The guard on the user's policies, with its verdicts logged. Throws an Ended if a policy is broken. */
-export async function openForkGuard(cwd: string, { expectsCommands = false } = {}): Promise<ForkGuard> {
-  const guard = await openGuard({ cwd, log: true })
+/** The guard on the user's policies and Claude Code rules, with its verdicts logged. Throws an Ended if one is broken. */
+export async function openForkGuard(
+  { cwd, parent }: Pick<ForkPoint, 'cwd' | 'parent'>,
+  settings: Promise<SettingsInForce>,
+  { expectsCommands = false } = {},
+): Promise<ForkGuard> {
+  // The first guard loads the tables, and its first check compiles the shell parser, while Claude Code starts.
+  const early = await openGuardAsFork({ cwd }, {})
+  if (expectsCommands) setImmediate(() => early.check('git log -n 1 | grep "a" src'))
+  const guard = await openGuardAsFork({ cwd, log: true }, { sources: (await settings).sources, parent })
   if (guard.policyError) throw new Ended('policy', guard.policyError)
-  // The first check compiles the shell parser. Done now, that overlaps Claude Code's start.
-  if (expectsCommands) setImmediate(() => guard.check('git log -n 1 | grep "a" src'))
   return guard
 }
 
@@ -25,10 +31,20 @@ export function decide(guard: ForkGuard, tool: string, input: unknown): { permis
   } catch (error) {
     verdict = { allowed: false, ...refusalFrom(error) }
   }
-  const fields: Record<string, unknown> = Object(input)
-  const subject = subjectKeys.map(key => fields[key]).find(value => typeof value === 'string') ?? ''
-  const call = { tool, subject: subject.slice(0, subjectCharacters) }
+  const call = describeCall(tool, input)
   if (verdict.allowed) return { permission: { behavior: 'allow', updatedInput: verdict.input }, call }
   const message = `Refused by the read-only guard: ${verdict.reason}.${verdict.hint ? ` Instead: ${verdict.hint}.` : ''}`
   return { permission: { behavior: 'deny', message }, call: { ...call, refusal: verdict.reason } }
+}
+
+/** A call that Claude Code turned down by itself, as for a deny rule. The guard never saw it. */
+export function deniedByHost(tool: string, input: unknown, message: string): Call {
+  const reason = message.replace(/<\/?tool_use_error>/g, '').slice(0, subjectCharacters)
+  return { ...describeCall(tool, input), refusal: `Claude Code: ${reason.replace(/\.$/, '')}` }
+}
+
+function describeCall(tool: string, input: unknown): Call {
+  const fields: Record<string, unknown> = Object(input)
+  const subject = subjectKeys.map(key => fields[key]).find(value => typeof value === 'string') ?? ''
+  return { tool, subject: subject.slice(0, subjectCharacters) }
 }

@@ -5,6 +5,11 @@ const count = z.number().catch(0)
 
 const block = z.looseObject({ type: z.string(), tool_use_id: z.string().optional(), is_error: z.boolean().nullish() })
 
+const toolUse = z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: z.unknown() })
+export type ToolUse = z.infer<typeof toolUse>
+/** The calls in a reply, and none of its other blocks. */
+const toolUses = z.array(z.unknown()).transform(blocks => blocks.flatMap(each => toolUse.safeParse(each).data ?? []))
+
 const messageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('control_request'),
@@ -20,7 +25,11 @@ const messageSchema = z.discriminatedUnion('type', [
     type: z.literal('control_response'),
     response: z.object({ request_id: z.string(), response: z.unknown().optional() }),
   }),
-  z.object({ type: z.literal('assistant'), error: z.string().optional().catch(undefined) }),
+  z.object({
+    type: z.literal('assistant'),
+    error: z.string().optional().catch(undefined),
+    message: z.object({ content: toolUses }).catch({ content: [] }),
+  }),
   z.object({ type: z.literal('user'), message: z.object({ content: z.union([z.string(), z.array(block)]) }) }),
   z.object({
     type: z.literal('result'),

@@ -2,7 +2,7 @@ import type { z } from 'zod'
 import { asEnded, Ended } from '../ending.ts'
 import { repairPrompt } from '../model/prompts.ts'
 import { type Parsed, parseReply } from '../model/reply.ts'
-import { type ForkPoint, forkArguments, forkEnvironment } from './command.ts'
+import { type ForkPoint, forkArguments, forkEnvironment, type SettingsInForce } from './command.ts'
 import { ForkConversation } from './conversation.ts'
 import type { Progress } from './events.ts'
 import type { ForkGuard } from './guard.ts'
@@ -17,7 +17,7 @@ export type ForkRequest<T> = {
   prompt: string
   schema: z.ZodType<T>
   /** Called once Claude Code is starting, so that the two load side by side. If it throws, no prompt is sent. */
-  openGuard: () => Promise<ForkGuard>
+  openGuard: (settings: Promise<SettingsInForce>) => Promise<ForkGuard>
   timeoutMs: number
   maxTurns: number
   signal?: AbortSignal
@@ -49,7 +49,8 @@ export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
 
 /** Checks the settings, sends the prompt, and asks once for a repair if the reply does not fit its schema. */
 async function* converse<T>(conversation: ForkConversation, request: ForkRequest<T>): Progress<T> {
-  const [, guard] = await Promise.all([conversation.checkSettings(), request.openGuard()])
+  const settings = conversation.checkSettings()
+  const [, guard] = await Promise.all([settings, request.openGuard(settings)])
   for (const note of guard.notices ?? []) yield { type: 'noted', note }
 
   async function* ask(prompt: string): Progress<Parsed<T>> {

@@ -7,7 +7,7 @@ import type { View } from '../shared/view/blocks.ts'
 // The mod and the engine call each other with birpc, a JSON message on each line.
 
 /** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
-export const protocolVersion = 1
+export const protocolVersion = 2
 
 /** The main agent's turns since the mod was loaded. The mod counts them, as the engine may start late. */
 export type Turns = { started: number; isRunning: boolean }
@@ -30,7 +30,7 @@ export type EngineCalls = {
   resize: (columns: number) => Promise<void>
 }
 
-export type ModCalls = HostModels & {
+export type ModCalls = Required<HostModels> & {
   show: (view: View, status: string | null) => Promise<void>
   /** Opens the pane without focus, if it would dock beside the conversation. Returns whether it is in sight. */
   offerPane: () => Promise<boolean>

@@ -2,9 +2,6 @@ import type { Approved } from '../shell/approved.ts'
 import type { ToolCall } from '../tool-call.ts'
 import { type HostRule, matchesText, parseRule } from './rules.ts'
 
-/** Claude Code applies the rules for Read to the other tools that open files. */
-const readers = ['Grep', 'Glob', 'LSP']
-
 /** The first rule that names the whole tool, or one of the call's parameters as in `Bash(timeout:*)`. */
 export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostRule | undefined {
   const parameters = Object.entries(Object(input)).filter(([, value]) => value !== undefined)
@@ -12,7 +9,7 @@ export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostR
     const parsed = parseRule(rule)
     if (!parsed) return false
     const { specifier } = parsed
-    if (!specifier) return matchesText(parsed.tool, tool) || (parsed.tool === 'Read' && readers.includes(tool))
+    if (!specifier) return matchesText(parsed.tool, tool)
     // Bash(command:*) is about the program of that name.
     const covers = ([name, value]: [string, unknown]): boolean =>
       name !== 'command' && specifier.startsWith(`${name}:`) && matchesText(specifier, `${name}:${value}`)

@@ -1,5 +1,8 @@
 import { posix } from 'node:path'
+import type { Context } from '../context.ts'
 import type { Layer } from '../policy/layer.ts'
+import { compilePattern } from '../policy/path-patterns.ts'
+import type { PathPattern } from '../rules/policy.ts'
 import { describeRule, type HostRule, type HostRules, matchesText, parseRule } from './rules.ts'
 
 type PathRule = HostRule & { pattern: string }
@@ -18,6 +21,11 @@ export function layersFrom({ cwd, rules, directories }: HostRules): Layer[] {
     return rule.behavior === 'allow' ? widening(rule, paths, cwd) : [denial(rule, paths.slice(index + 1), cwd)]
   })
   return [...fromRules, ...directories.map(root => readable('additionalDirectories', root, './'))]
+}
+
+/** A reach of the working directories alone, as `blockReadsOutsideWorkingDirectories` asks. */
+export function insideOnly({ cwd, directories }: HostRules, context: Context): PathPattern[] {
+  return [cwd, ...directories].flatMap(root => compilePattern('./', readable('', root, './'), [], 0, context))
 }
 
 /** Where our patterns cannot say the same, this denies more than the rule does. */

@@ -11,8 +11,16 @@ export type HostRule = {
   root?: string
 }
 
-/** What the user has told Claude Code. The directories are absolute. */
-export type HostRules = { cwd: string; rules: HostRule[]; directories: string[] }
+/** What the user has told Claude Code. */
+export type HostRules = {
+  /** Where it was started. */
+  cwd: string
+  rules: HostRule[]
+  /** The added working directories, absolute. */
+  directories: string[]
+  /** `blockReadsOutsideWorkingDirectories` is on. */
+  readsOnlyInside?: boolean
+}
 
 /** `Tool` or `Tool(specifier)`. An empty specifier, or a lone star, stands for the whole tool. */
 export function parseRule(rule: string): { tool: string; specifier?: string } | undefined {

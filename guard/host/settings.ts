@@ -36,6 +36,7 @@ export function rulesIn(all: Settings[], { cwd, home }: Pick<Context, 'cwd' | 'h
       if (behavior !== 'allow') checkRules(lists[behavior] ?? [], `${origin.source}: permissions.${behavior}`)
       found.rules.push(...textsIn(lists[behavior]).map(rule => ({ behavior, rule, ...origin })))
     }
+    found.readsOnlyInside ||= lists.blockReadsOutsideWorkingDirectories === true
     const added = textsIn(lists.additionalDirectories).map(path => path.replace(/^~(?=\/|$)/, () => home))
     found.directories.push(...added.map(path => resolve(cwd, path)))
   }

@@ -28,7 +28,11 @@ export function pluginSession(mod: ModCalls, options: Options): { calls: EngineC
 
   const controller: Controller = new Controller({
     options,
-    models: { small: prompt => mod.small(prompt), inConversation: prompt => mod.inConversation(prompt) },
+    models: {
+      small: prompt => mod.small(prompt),
+      inConversation: prompt => mod.inConversation(prompt),
+      parentRules: () => mod.parentRules(),
+    },
     copy: text => mod.copy(text),
     fill: text => mod.fill(text),
     onChange: redraw,

@@ -16,12 +16,17 @@ export type ModelResult = {
 type PaneRequest = { id: string; title: string; rows: number; columns: number; placement?: 'full' } & Partial<
   Record<'focus' | 'closeOnEscape' | 'wait', true>
 >
+type RulesInForce = {
+  rules: { behavior: 'allow' | 'ask' | 'deny'; rule: string; source: string }[]
+  directories: { path: string }[]
+}
 type Child = { token: unknown }
 
 export type Host = {
   plugin: { root: string }
   clock: { after: (ms: number, then: () => void) => unknown }
   env: { get: (name: string) => Promise<string | undefined> }
+  state: { get: (ref: { plugin: 'engine'; key: 'rules' }) => Promise<{ value?: RulesInForce }> }
   command: { register: (command: Record<string, unknown>) => Promise<unknown> }
   session: {
     id: () => Promise<string>

@@ -6,6 +6,7 @@ import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
 import type { Host } from './host.ts'
 import { hostModels } from './models.ts'
+import { parentRules } from './rules.ts'
 
 export type PluginOptions = { gateModel?: string; autoOpen?: boolean }
 
@@ -83,6 +84,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
 
   const calls: ModCalls = {
     ...hostModels($, options.gateModel || 'haiku'),
+    parentRules: () => parentRules($),
     show: async (view, status) => show(view, status ?? undefined),
     offerPane,
     closePane: async () => (pane.isAsking ? undefined : $.ui.close({ id })),

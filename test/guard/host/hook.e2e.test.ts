@@ -54,7 +54,7 @@ test.each<[string, object, string[]]>([
 
 test('what Claude Code would have asked about does not slip past a rule in a file', async () => {
   const permissions = { deny: [...deny, 'Bash(ls | wc -l)'], ask }
-  const commands = ['git --no-pager log', 'od -c secrets/t.txt', 'ls | wc -l', 'git -C sub status']
+  const commands = ['git --no-pager log', 'xxd secrets/t.txt', 'ls | wc -l', 'git -C sub status']
   expect(await told(commands, { hooks, permissions })).toMatchObject(
     ['Bash(git log:*)', 'Read(./secrets/**)', 'Bash(ls | wc -l)', 'Bash(git status)'].map(rule => ({
       isError: true,
