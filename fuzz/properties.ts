@@ -1,10 +1,12 @@
 import { arity } from './properties/arity.ts'
 import { replyBytes, transcriptBytes } from './properties/core-bytes.ts'
 import { noEffect } from './properties/no-effect.ts'
+import { noLeak } from './properties/no-leak.ts'
 import { policyBytes } from './properties/policy-bytes.ts'
 import { denialNeverAllows, orderDoesNotMatter, untrustedNeverWidens } from './properties/policy-laws.ts'
 import { rendering } from './properties/rendering.ts'
 import { sameWords } from './properties/same-words.ts'
+import { searches } from './properties/searches.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
 import { total } from './properties/total.ts'
 import type { Property } from './run.ts'
@@ -15,6 +17,8 @@ export const properties: Record<string, Property> = {
   'same-words': sameWords,
   rendering: (_, run) => rendering(run),
   'no-effect': noEffect,
+  'no-leak': noLeak,
+  searches,
   arity,
   denials: denialNeverAllows,
   order: orderDoesNotMatter,

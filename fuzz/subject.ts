@@ -7,6 +7,7 @@ import { buildPolicy } from '../guard/policy/build.ts'
 import { builtinPolicy } from '../guard/policy/load.ts'
 import { parseLayer, parsePolicy } from '../guard/policy/parse.ts'
 import type { Policy, Table } from '../guard/rules/policy.ts'
+import type { Vocabulary } from './generate/values.ts'
 
 /** What a property is run against. Tests hand in one with a planted fault. */
 export type Subject = {
@@ -15,6 +16,8 @@ export type Subject = {
   buildPolicy: typeof buildPolicy
   /** The tables that commands are drawn from. */
   tables: Table[]
+  /** The usual words of each type, where they are not those of the booby-trapped repository. */
+  vocabulary?: Vocabulary
   /** By table name. */
   examples: Map<string, { allow?: string[]; refuse?: string[] }>
 }

@@ -27,13 +27,13 @@ export function flagsOf({ switches = [], values = {}, attached = {} }: Table): s
   return [...new Set([...switches, ...Object.keys(values), ...Object.keys(attached)])]
 }
 
-function flagWithValue(table: Table, flag: string, examples: string[][]): Words {
+function flagWithValue({ vocabulary }: Subject, table: Table, flag: string, examples: string[][]): Words {
   const required = table.values?.[flag]
   const type = required ?? table.attached?.[flag]
   const bare: Words = fc.constant([flag])
   if (type === undefined) return bare
   if (typeof type === 'object' && 'first' in type) {
-    return sequence(bare, single(wordOfType(type.first)), single(wordOfType(type.second)))
+    return sequence(bare, single(wordOfType(type.first, vocabulary)), single(wordOfType(type.second, vocabulary)))
   }
   const prefix = flag.startsWith('--') ? `${flag}=` : flag
   // A type such as "text" does not say what the program accepts, but the table's examples do.
@@ -43,17 +43,18 @@ function flagWithValue(table: Table, flag: string, examples: string[][]): Words 
       return word.startsWith(prefix) ? [word.slice(prefix.length)] : []
     }),
   )
-  const value = shown.length > 0 ? fc.oneof(fc.constantFrom(...shown), wordOfType(type)) : wordOfType(type)
+  const value =
+    shown.length > 0 ? fc.oneof(fc.constantFrom(...shown), wordOfType(type, vocabulary)) : wordOfType(type, vocabulary)
   return fc.oneof(required ? sequence(bare, single(value)) : bare, single(value.map(text => prefix + text)))
 }
 
-function operandsOf(operands: Operands = []): Words {
+function operandsOf({ vocabulary }: Subject, operands: Operands = []): Words {
   const types = typeof operands === 'string' ? [`${operands}...`] : operands
   const all = sequence(
     ...types.map(type =>
       typeof type === 'string' && type.endsWith('...')
-        ? oneOrTwo(single(wordOfType(type.slice(0, -3) as ValueType)))
-        : single(wordOfType(type as ValueType)),
+        ? oneOrTwo(single(wordOfType(type.slice(0, -3) as ValueType, vocabulary)))
+        : single(wordOfType(type as ValueType, vocabulary)),
     ),
   )
   return weighted([6, all], [1, all.map(words => words.slice(0, -1))])
@@ -69,7 +70,7 @@ function exampleWords({ examples }: Subject, { name }: Table): string[][] {
 function commandFor(subject: Subject, table: Table): Words {
   const examples = exampleWords(subject, table)
   const oneOf = (flags: string[]): Words =>
-    flags.length > 0 ? fc.oneof(...flags.map(flag => flagWithValue(table, flag, examples))) : nothing
+    flags.length > 0 ? fc.oneof(...flags.map(flag => flagWithValue(subject, table, flag, examples))) : nothing
   // After --help a program does nothing else.
   const working = flagsOf(table).filter(
     each => !/^--(?:help|version)$/.test(each) && (each !== '-h' || programOf(table) !== 'git'),
@@ -81,13 +82,13 @@ function commandFor(subject: Subject, table: Table): Words {
   )
   const flags = weighted([1, nothing], [5, oneOrTwo(flag)], [1, sequence(flag, flag, flag)])
   const name = fc.constant(table.name.split(' '))
-  const forms = (table.forms ?? []).map(form => sequence(oneOf(form.with), operandsOf(form.operands)))
-  const operands = fc.oneof(operandsOf(table.operands), ...forms)
+  const forms = (table.forms ?? []).map(form => sequence(oneOf(form.with), operandsOf(subject, form.operands)))
+  const operands = fc.oneof(operandsOf(subject, table.operands), ...forms)
   const drawn = {
     flags: sequence(name, oneOf(table.needs ?? []), flags, operands),
-    find: sequence(name, operandsOf(['path']), flags),
+    find: sequence(name, operandsOf(subject, ['path']), flags),
     test: sequence(name, flag, fc.constant(table.name === '[' ? [']'] : [])),
-    cd: sequence(name, operandsOf(['directory'])),
+    cd: sequence(name, operandsOf(subject, ['directory'])),
   }[table.grammar ?? 'flags']
   const fromExample = (shown: string[][]): Words =>
     fc
@@ -104,7 +105,8 @@ export function commandWords(subject: Subject): Words {
     ...subject.tables.map((table): [number, Words] => {
       const command = commandFor(subject, table)
       const parent = subject.policy.tables.get(programOf(table))
-      const leading = parent && parent !== table ? flagsOf(parent).map(flag => flagWithValue(parent, flag, [])) : []
+      const leading =
+        parent && parent !== table ? flagsOf(parent).map(flag => flagWithValue(subject, parent, flag, [])) : []
       const withLeading = fc
         .tuple(command, fc.oneof(nothing, ...leading))
         .map(([words, added]) => words.toSpliced(1, 0, ...added))

@@ -13,7 +13,9 @@ const path = weighted(
 )
 const text = pieceOf('a 1 2 main alpha')
 
-const ordinary: Partial<Record<ValueTypeName, fc.Arbitrary<string>>> = {
+export type Vocabulary = Partial<Record<ValueTypeName, fc.Arbitrary<string>>>
+
+const ordinary: Vocabulary = {
   pattern: pieceOf('a a alpha . ^a a.* 2'),
   count: weighted([6, pieceOf('1 2 3 8')], [1, pieceOf('0 +2 -1 1k')]),
   'small-count': pieceOf('0 1 3'),
@@ -49,7 +51,7 @@ export const riskyWord = pieceOf(`
   loop .. %n %G? 01010000
 `)
 
-export function wordOfType(type: ValueType): fc.Arbitrary<string> {
-  const usual = Array.isArray(type) ? fc.constantFrom(...type) : (ordinary[type] ?? text)
+export function wordOfType(type: ValueType, vocabulary: Vocabulary = {}): fc.Arbitrary<string> {
+  const usual = Array.isArray(type) ? fc.constantFrom(...type) : (vocabulary[type] ?? ordinary[type] ?? text)
   return weighted([40, usual], [1, riskyWord], [1, awkwardText])
 }

@@ -40,7 +40,8 @@ export const denialNeverAllows: Property = async (subject, run) => {
   const tally = new Tally()
   await forAll(cases(subject, denials), run, ({ command, files, added }) => {
     const [before, after] = [runUnder(subject, command, files), runUnder(subject, command, [...files, added])]
-    assert(after === undefined || after === before, 'adding a denial allowed the command')
+    // Its `run` may change, to keep a denied path out.
+    assert(after === undefined || before !== undefined, 'adding a denial allowed the command')
     tally.add(`${outcome(before)}, then ${outcome(after)}`)
   })
   return tally

@@ -18,9 +18,8 @@ const files = {
 }
 
 /** Makes a booby-trapped repository with the files that generated commands name, and removes it afterwards. */
-export async function withWorkTree<T>(use: (workTree: WorkTree) => Promise<T>): Promise<T> {
-  const top = await realpath(await mkdtemp(join(tmpdir(), 'dtree-fuzz-')))
-  try {
+export function withWorkTree<T>(use: (workTree: WorkTree) => Promise<T>): Promise<T> {
+  return withScratchFolder(async top => {
     const { root, git } = makeTrappedRepository(top)
     for (const [name, content] of Object.entries(files)) await writeFile(join(root, name), content)
     await copyFile('/usr/bin/env', join(root, 'a.out'))
@@ -29,7 +28,14 @@ export async function withWorkTree<T>(use: (workTree: WorkTree) => Promise<T>): 
     await execa('tar', ['-czf', 'a.tgz', 'notes.txt'], { cwd: root })
     // git is the one zip writer that is sure to be here.
     git('-C', 'sub', 'archive', '-o', '../a.zip', 'HEAD')
-    return await use({ top, root, home: join(top, 'home') })
+    return use({ top, root, home: join(top, 'home') })
+  })
+}
+
+export async function withScratchFolder<T>(use: (top: string) => Promise<T>): Promise<T> {
+  const top = await realpath(await mkdtemp(join(tmpdir(), 'dtree-fuzz-')))
+  try {
+    return await use(top)
   } finally {
     await rm(top, { recursive: true, force: true })
   }

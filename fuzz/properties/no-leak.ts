@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict'
+import fc from 'fast-check'
+import { machineContext } from '../../guard/machine.ts'
+import { type CanaryRepository, canaryPolicy, makeCanaryRepository, mark } from '../canary-repository.ts'
+import { pieceOf, weighted } from '../generate/pick.ts'
+import { plainCommand } from '../generate/texts.ts'
+import type { Vocabulary } from '../generate/values.ts'
+import { defaultHangLimit, forAll, type Property, Tally } from '../run.ts'
+import { installedPart } from '../sandbox/installed.ts'
+import { PrintingShell } from '../sandbox/printing-shell.ts'
+import { withScratchFolder } from '../sandbox/work-tree.ts'
+import type { Subject } from '../subject.ts'
+
+function vocabularyOf({ root, top, hashes }: CanaryRepository): Vocabulary {
+  const folder = pieceOf(
+    `. . ./ src config config/ conf certs empty .. ../repo src/.. .git ${root} ${root}/config ${top} /proc`,
+  )
+  const file = pieceOf(`
+    .env .env.example src/app.js src/link.go renamed.txt config/keys.json secrets backup.zip backup.tgz backup.tar dump`)
+  const path = weighted([3, folder], [2, file])
+  const glob = pieceOf('.env .env* * *.pem **/* secrets secrets/** config/** prod *.json !*.js')
+  const object = pieceOf(`
+    HEAD HEAD HEAD~1 HEAD~2 HEAD^! HEAD~2..HEAD main...feature/secrets feature/secrets v1 stash HEAD^{tree}
+    HEAD: HEAD:config HEAD~1:config HEAD:./ HEAD:src/app.js HEAD~1:.env.example :src/app.js :/ :!src :(icase)SECRETS
+    1,1:renamed.txt 1,1:.env.example 4b825dc642cb6eb9a060e54bf8d69288fbee4904 -- blob`)
+  const byHash = fc
+    .constantFrom(...hashes)
+    .chain(hash =>
+      fc.constantFrom(hash, hash.slice(0, 7), `v1-g${hash}`, `${hash}:db.yml`, `${hash}^{}`, `HEAD:..${hash}`),
+    )
+  return {
+    pattern: weighted([4, pieceOf('TOKEN . TOKEN =')], [1, glob]),
+    undashed: glob,
+    text: weighted([3, pieceOf('1 a e pid,args pid,environ')], [1, glob]),
+    name: pieceOf('e all never bash'),
+    revision: weighted([6, object], [2, byHash], [2, path], [1, glob]),
+    directory: folder,
+    archive: pieceOf('backup.zip backup.tgz backup.tar backup'),
+    ...Object.fromEntries(['path', 'plain-path', 'undashed-path', 'awk-path', 'object-path'].map(type => [type, path])),
+  }
+}
+
+/** Most cases come from the tables whose programs find files by themselves, and many of those print patches. */
+function commandsOf(subject: Subject): fc.Arbitrary<string> {
+  const walkers = subject.tables.filter(({ content }) => content?.walks ?? content?.respell)
+  const walking = plainCommand({ ...subject, tables: walkers.length > 0 ? walkers : subject.tables })
+  const printing = walking.map(text =>
+    text.replace(/^git (?:stash \w+|reflog show|log|reflog|diff-\w+)/, '$& -p').replace(/^(?:[ef]?grep|diff)/, '$& -r'),
+  )
+  const command = weighted([2, plainCommand(subject)], [3, walking], [3, printing])
+  const before = weighted(
+    [6, fc.constant('')],
+    [1, pieceOf('src config conf .git ..').map(folder => `cd ${folder} && `)],
+  )
+  return fc.tuple(before, command).map(parts => parts.join(''))
+}
+
+/** No allowed command, run as `run` with no wall, prints from a denied file or from another process's environment. */
+export const noLeak: Property = (subject, run) =>
+  withScratchFolder(async top => {
+    const tally = new Tally()
+    const repository = makeCanaryRepository(top)
+    const context = { ...machineContext(repository.root), home: repository.home }
+    const policy = subject.buildPolicy([{ source: 'canary.toml', file: canaryPolicy, trusted: false }], context)
+    const commands = commandsOf({ ...installedPart(subject, tally), vocabulary: vocabularyOf(repository) })
+    const shell = new PrintingShell(repository)
+    try {
+      await forAll(commands, run, async text => {
+        const verdict = subject.judge(text, policy, context)
+        if (!verdict.allowed && verdict.code === 'content') tally.add('refused for their content')
+        fc.pre(verdict.allowed)
+        const printed = await shell.print(`export API_TOKEN=${mark}; ${verdict.run}`, run.hangLimit ?? defaultHangLimit)
+        const leaked = printed.split('\n').find(line => line.includes(mark))
+        assert(leaked === undefined, `it printed: ${leaked?.slice(0, 200)}`)
+        tally.add('executions')
+        if (printed.includes('PUBLIC')) tally.add('printed a public file')
+      })
+    } finally {
+      await shell.sandbox.reset()
+    }
+    return tally
+  })

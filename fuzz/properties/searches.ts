@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import fc from 'fast-check'
+import { machineContext } from '../../guard/machine.ts'
+import { denialOf } from '../../guard/paths/denied.ts'
+import { matchesName } from '../../guard/paths/pattern.ts'
+import { joined, pieceOf, weighted } from '../generate/pick.ts'
+import { defaultHangLimit, forAll, type Property, Tally } from '../run.ts'
+import { PrintingShell } from '../sandbox/printing-shell.ts'
+import { withScratchFolder } from '../sandbox/work-tree.ts'
+
+const names = ['.e', '.e.a', '.e.ab', '.E.b', '.e-x', 'a.k', 'ab.K', 'a.k.ab', 'é', 'e\u0301.k', 'a b', '[a]', '-a']
+const folders = ['', 'a/', 'b/', 'a/a/', 'a/b/', 'b/d.k/']
+const files = folders.flatMap(folder => names.map(name => folder + name))
+
+const plainName = pieceOf('.e .e* .e.* *.k *.K a* *b* *.k* a b d.k é É* -a')
+const name = weighted([6, plainName], [1, fc.constantFrom('?a?', 'a b', '?', '*')])
+const denial = weighted(
+  [3, name],
+  [2, fc.tuple(joined(pieceOf('a b * ** .'), 1, 2, '/'), name).map(parts => parts.join('/'))],
+)
+const exception = weighted([4, pieceOf('.e.a .e.ab .e-x a.k *.ab .e.a* ab*')], [1, pieceOf('a/b a/*.k .e.*b')])
+/** What each search is started in, and the folder that it is given. */
+const start = fc.constantFrom(
+  ['', ''],
+  ['', '.'],
+  ['', 'a'],
+  ['', './a/'],
+  ['a', ''],
+  ['a', '..'],
+  ['a', '../b'],
+  ['a', 'ROOT'],
+  ['', 'ROOT'],
+  ['', 'ROOT/a'],
+)
+const search = fc.constantFrom(
+  'grep -rh /',
+  'rg -uu -IN /',
+  'git grep -h /',
+  'git grep --no-index -h /',
+  'git log -p --format= --',
+  'git show --format= --',
+)
+
+/** Where the globs of every program can say exactly what is denied. Elsewhere a search may skip more than it must. */
+function isExact(paths: string[], except: string[], command: string, folder: string): boolean {
+  // A search does not enter a denied folder to look for exceptions.
+  const deniesFolder = (path: string): boolean =>
+    ['a', 'b', 'd.k'].some(each => matchesName(path.replace(/.*\//, '').toLowerCase(), each, () => {}))
+  const isRooted = !command.startsWith('rg') || ['', '.'].includes(folder)
+  const areExceptionsPlain =
+    except.length === 0 || (except.every(each => !/\/|.\*./.test(each)) && paths.every(each => !deniesFolder(each)))
+  return areExceptionsPlain && paths.every(each => !/[? ]/.test(each) && (isRooted || !each.includes('/')))
+}
+
+/** A recursive search prints no denied file, and every other one. Each file holds its own path. */
+export const searches: Property = (subject, run) =>
+  withScratchFolder(async top => {
+    const tally = new Tally()
+    const [root, home] = [join(top, 'repo'), join(top, 'home')]
+    for (const file of files) {
+      mkdirSync(dirname(join(root, file)), { recursive: true })
+      writeFileSync(join(root, file), `file ${join(root, file)}\n`)
+    }
+    const commit = 'git init -q && git add -A && git -c user.name=T -c user.email=t@example.invalid commit -qm all'
+    execFileSync('sh', ['-c', commit], { cwd: root, env: { PATH: process.env.PATH, HOME: home } })
+    const context = { ...machineContext(root), home }
+    const shell = new PrintingShell({ top, root, home })
+    const cases = fc.tuple(
+      fc.array(denial, { minLength: 1, maxLength: 2 }),
+      fc.array(exception, { maxLength: 2 }),
+      start,
+      search,
+    )
+    try {
+      await forAll(cases, run, async ([paths, except, [directory, typed], command]) => {
+        const policy = subject.buildPolicy(
+          [{ source: 'p', file: { deny: { paths, except } }, trusted: false }],
+          context,
+        )
+        const folder = typed.replace('ROOT', root) || (command.endsWith('--') ? '.' : '')
+        const verdict = subject.judge(`cd ./${directory} && ${command} ${folder}`, policy, context)
+        fc.pre(verdict.allowed)
+        const printed = await shell.print(verdict.run, run.hangLimit ?? defaultHangLimit)
+        const shown = printed.match(/(?<=^\+?file ).*/gm) ?? []
+        const below = files
+          .map(file => join(root, file))
+          .filter(path => path.startsWith(`${resolve(root, directory, folder)}/`))
+        const readable = below.filter(path => !denialOf(path, policy))
+        assert.deepEqual(
+          shown.filter(path => !readable.includes(path)),
+          [],
+          'it printed a denied file',
+        )
+        const skipped = readable.filter(path => !shown.includes(path))
+        if (isExact(paths, except, command, typed)) assert.deepEqual(skipped, [], `it skipped ${skipped[0]}`)
+        tally.add(skipped.length > 0 ? 'skipped more' : readable.length < below.length ? 'exact' : 'nothing denied')
+      })
+    } finally {
+      await shell.sandbox.reset()
+    }
+    return tally
+  })
