@@ -2,10 +2,12 @@ import { describe, expect, test } from 'vitest'
 import { arity } from './properties/arity.ts'
 import { replyBytes, transcriptBytes } from './properties/core-bytes.ts'
 import { noEffect } from './properties/no-effect.ts'
+import { noLeak } from './properties/no-leak.ts'
 import { policyBytes } from './properties/policy-bytes.ts'
 import { denialNeverAllows, orderDoesNotMatter, untrustedNeverWidens } from './properties/policy-laws.ts'
 import { rendering } from './properties/rendering.ts'
 import { sameWords } from './properties/same-words.ts'
+import { searches } from './properties/searches.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
 import { total } from './properties/total.ts'
 import { hasSandbox } from './sandbox/available.ts'
@@ -62,6 +64,32 @@ describe.skipIf(!hasSandbox())('against real programs', { timeout: 900_000 }, ()
       process.stderr.write(`Not executed, as the sandbox has none: ${missing.join(', ')}
 `)
   })
+
+  test('an allowed command prints no denied file', async () => {
+    const tally = await noLeak(guard, { seed, count: 1000 })
+    expect(tally.of('printed a public file')).toBeGreaterThan(50)
+    expect(tally.of('refused for their content')).toBeGreaterThan(50)
+  })
+
+  test('a search prints all but the denied files', async () => {
+    expect((await searches(guard, { seed, count: 300 })).of('exact')).toBeGreaterThan(100)
+  })
+
+  test.each(['grep', 'rg', 'diff', 'git log', 'git show', 'git cat-file', 'unzip'])(
+    '%s without its content rules is caught',
+    async name => {
+      const { content: _, ...bare } = guard.policy.tables.get(name)
+      const buildPolicy = (...args) => {
+        const policy = guard.buildPolicy(...args)
+        return {
+          ...policy,
+          tables: policy.tables.set(name, name === 'unzip' ? { ...bare, content: { shows: 'summary' } } : bare),
+        }
+      }
+      const planted = { ...subjectOf(guard.policy, table => table.name === name), buildPolicy }
+      await expect(noLeak(planted, { seed, count: 1000, shrink: false })).rejects.toThrow('it printed')
+    },
+  )
 
   test('each flag takes a value exactly when its table says so', async () => {
     const tally = await arity(guard, { seed, count: 1 })

@@ -1,7 +1,10 @@
 import { machineContext } from '../machine.ts'
+import { packsInUse } from '../policy/build.ts'
 import { builtinLayers } from '../policy/builtin-layers.ts'
 import { listDenials } from '../policy/denials.ts'
 import { entriesOf, opens } from '../policy/entries.ts'
+import { idleDenials } from '../policy/idle-denials.ts'
+import type { Layer } from '../policy/layer.ts'
 import type { Loaded } from '../policy/layers.ts'
 import { loadPolicy } from '../policy/load.ts'
 import { parentOf } from '../policy/merge.ts'
@@ -14,8 +17,9 @@ import { columns, type Line, paint, print, printNotices } from './output.ts'
 import { labelled, showRules } from './show-rules.ts'
 
 export async function run({ operands, cwd = '.', policy: file }: Request): Promise<number> {
-  const loaded = await loadPolicy(machineContext(cwd), { policy: file })
-  printNotices(loaded.notices)
+  const context = machineContext(cwd)
+  const loaded = await loadPolicy(context, { policy: file })
+  printNotices([...loaded.notices, ...idleDenials(loaded.layers, loaded.policy, context)])
   const name = operands.join(' ')
   const table = loaded.policy.tables.get(name)
   const denial = denialOf(name, loaded.policy)
@@ -51,10 +55,13 @@ function section(title: string, lines: Line[]): Line[] {
 function overview(loaded: Loaded): Line[] {
   const { policy, layers } = loaded
   const files = layers.map(({ origin, source, trusted }) => [origin, trusted ? source : `${source} (denials only)`])
+  const withPacks = [...layers, ...packsInUse(layers)]
+  const listed = (from: Layer[], patternsOf: (layer: Layer) => string[] | undefined): string[] =>
+    columns(from.flatMap(layer => (patternsOf(layer) ?? []).map(pattern => [pattern, layerOf(layer.source, loaded)])))
   const origins = ({ sources }: Table): string[] => [...new Set(sources.map(source => layerOf(source, loaded)))]
   const commands = allowed(policy).filter(table => table.sources.length > 0)
   const teamDenials = (key: 'commands' | 'paths'): string[] =>
-    columns(layers.flatMap(layer => listDenials(layer, key)).map(each => [each.subject, because(each, loaded)]))
+    columns(withPacks.flatMap(layer => listDenials(layer, key)).map(each => [each.subject, because(each, loaded)]))
   const tools = toolNames.map(name => {
     const denial = policy.deniedTools.get(name)
     return [name, denial ? `denied: ${because(denial, loaded)}` : 'built-in']
@@ -72,6 +79,14 @@ function overview(loaded: Loaded): Line[] {
     ...section('Denied commands', teamDenials('commands')),
     ...section('Refused flags', columns(refusals)),
     ...section('Denied paths', teamDenials('paths')),
+    ...section(
+      'Exceptions',
+      listed(withPacks, ({ file }) => file.deny?.except),
+    ),
+    ...section(
+      'Also readable in a fork',
+      listed(layers, ({ file, trusted }) => (trusted ? file.fork?.read : [])),
+    ),
     ...section('Tools', columns(tools)),
   ]
 }

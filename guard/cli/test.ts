@@ -2,14 +2,11 @@ import type { Context } from '../context.ts'
 import { machineContext } from '../machine.ts'
 import { buildPolicy } from '../policy/build.ts'
 import { builtinLayers } from '../policy/builtin-layers.ts'
-import { listDenials } from '../policy/denials.ts'
 import { judgeExamples } from '../policy/examples.ts'
-import type { Layer } from '../policy/layer.ts'
+import { idleDenials } from '../policy/idle-denials.ts'
+import { type Layer, lineIn } from '../policy/layer.ts'
 import { builtinPolicy, loadPolicy } from '../policy/load.ts'
-import { type KeyPath, lineOf } from '../policy/locate.ts'
-import { didYouMean } from '../policy/suggest.ts'
 import type { Policy } from '../rules/policy.ts'
-import { show } from '../verdict.ts'
 import type { Request } from './commands.ts'
 import { count, type Line, paint, print, printNotices } from './output.ts'
 
@@ -19,7 +16,7 @@ export async function run({ cwd = '.', policy: file }: Request): Promise<number>
   // CI has no pins, and judging runs nothing, so a project's file is tested as it will be once trusted.
   const layers = loaded.layers.map(layer => ({ ...layer, trusted: layer.trusted || !loaded.lockedBy }))
   const whole = buildPolicy(layers, context)
-  printNotices([...loaded.notices, ...layers.flatMap(layer => idleDenials(layer, whole))])
+  printNotices([...loaded.notices, ...idleDenials(layers, whole, context)])
   // A layer is judged without those above it: a team that denies ps has not broken the built-in examples of ps.
   const results = [
     testLayers('built-in', builtinLayers, builtinPolicy(), { ...context, cwd: '/project', readLink: () => undefined }),
@@ -43,7 +40,7 @@ function testLayers(
     .filter(({ passed }) => !passed)
     .map(({ layer, path, verdict }) => {
       const problem = verdict.allowed ? 'refused, and is allowed' : `allowed, and is refused: ${verdict.reason}`
-      return `  ${place(layer, path)}: \`${verdict.command}\` should be ${problem}`
+      return `  ${lineIn(layer, path)}: \`${verdict.command}\` should be ${problem}`
     })
   const passed = failures.length === 0
   const tally = `${passed ? '' : `${failures.length} of `}${count(outcomes.length, 'example')}`
@@ -51,25 +48,4 @@ function testLayers(
     passed,
     lines: [[passed ? paint('green', 'ok  ') : paint('red', 'FAIL'), ` ${title}: ${tally}`], ...failures],
   }
-}
-
-function place({ source, text }: Layer, path: KeyPath): string {
-  return text === undefined ? source : `${source}:${lineOf(text, path)}`
-}
-
-/** Denying what no layer allows is legal, since another machine may allow it, but it is also how a typo looks. */
-function idleDenials(layer: Layer, { tables }: Policy): string[] {
-  const refusing = Object.entries(layer.file.commands ?? {})
-    .filter(([, rules]) => rules.refuse)
-    .map(([subject]) => ({ subject, path: ['commands', subject] }))
-  // Among short names everything is near something: rm is not a slip for rg.
-  const denied = listDenials(layer, 'commands').filter(
-    ({ subject }) => subject.length > 4 && didYouMean(subject, tables.keys()),
-  )
-  return [...refusing, ...denied]
-    .filter(({ subject }) => layer.trusted && !tables.has(subject))
-    .map(
-      ({ subject, path }) =>
-        `${place(layer, path)}: no layer allows ${show(subject)}${didYouMean(subject, tables.keys())}`,
-    )
 }

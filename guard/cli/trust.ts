@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline'
 import { machineContext } from '../machine.ts'
 import { buildPolicy } from '../policy/build.ts'
 import { projectFile } from '../policy/discover.ts'
-import { type FileLayer, widenings } from '../policy/layers.ts'
+import { type FileLayer, widenings, widens } from '../policy/layers.ts'
 import { loadPolicy } from '../policy/load.ts'
 import { readPins, writePins } from '../policy/pins.ts'
 import type { Policy } from '../rules/policy.ts'
@@ -16,7 +16,7 @@ export async function run({ yes, cwd = '.' }: Request): Promise<number> {
   const projects = layers.filter(({ origin }) => origin === 'project')
   if (projects.length === 0) throw new Error(`there is no ${projectFile} here; \`dtree-guard init\` writes one`)
   if (lockedBy) throw new Error(`${lockedBy} forbids widening, so a project's file can only deny`)
-  const pending = projects.filter(layer => !layer.trusted && widenings(layer, policy).length > 0)
+  const pending = projects.filter(layer => !layer.trusted && widens(layer, policy, context))
   // Throws for a file that contradicts another layer. Pinned, it would refuse everything.
   buildPolicy(
     layers.map(layer => ({ ...layer, trusted: true })),
@@ -46,7 +46,15 @@ function showWidenings(layer: FileLayer, policy: Policy): Line[] {
     ...showRules(entry),
   ])
   const warning = 'Agents will run these without asking. The guard cannot tell whether they only read.'
-  return [`${layer.source} widens the policy:`, ...lines, [paint('yellow', warning)]]
+  const paths = (title: string, patterns: string[] = []): Line[] =>
+    patterns.length > 0 ? [['  ', paint('bold', title)], ...patterns.map(pattern => `    ${pattern}`)] : []
+  return [
+    `${layer.source} widens the policy:`,
+    ...paths('Readable, even where a built-in pack denies them', layer.file.deny?.except),
+    ...paths('Readable in a fork, outside the project too', layer.file.fork?.read),
+    ...lines,
+    ...(lines.length > 0 ? [[paint('yellow', warning)]] : []),
+  ]
 }
 
 function confirm(): Promise<boolean> {

@@ -35,8 +35,7 @@ export function checkGitOperand(word: Word, call: Pick<Call, 'table' | 'given' |
 
 /** A blob or a tree that is named by its hash has no path for a denial to match. With this, git accepts only a commit. */
 export function commitsOnly({ operands, endOfFlags, scope }: Call): Map<Word, string[]> {
-  const peel = (found: string): string =>
-    found.length > 6 && emptyTree.startsWith(found) ? found : `${found}^{commit}`
+  const peel = (found: string): string => (found === emptyTree ? found : `${found}^{commit}`)
   const revisions = operands.filter(
     ({ type, word }) => type === 'revision' && word.text.match(hash) && !isPath(word, endOfFlags, scope),
   )

@@ -98,11 +98,8 @@ function comparesFolders({ given, operands, scope }: Call, [top]: string[]): boo
 }
 
 function compareFolders({ given, operands, scope }: Call): Changes {
-  for (const { word } of operands) {
-    pointingAt(word.span, () => {
-      checkPath(word.text, scope)
-      refuseDeniedIn(word.text, scope)
-    })
+  for (const check of [checkPath, refuseDeniedIn]) {
+    for (const { word } of operands) pointingAt(word.span, () => check(word.text, scope))
   }
   return { first: given.has('--no-index') ? [] : ['--no-index'] }
 }

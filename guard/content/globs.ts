@@ -42,8 +42,11 @@ function forms(text: string): string[] {
 }
 
 function tokensOf(name: string): Token[] {
-  // To git and rg a `?` is one byte, and a character can be several.
-  return [...name].flatMap(char => (char === '?' || special.test(char) ? [anyOne, '*'] : [char]))
+  return [...name].flatMap(char => {
+    if (char !== '?' && !special.test(char)) return [char]
+    // To git and rg a `?` is one byte, and a character can be several.
+    return char === '?' || char > '~' ? [anyOne, '*'] : [anyOne]
+  })
 }
 
 /** None of these programs can take an exclusion back, so `.env*` without `.env.a` becomes `.env`, `.env[!.]*` and so on. */

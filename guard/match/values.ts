@@ -4,7 +4,7 @@ import { jqProblem } from '../languages/jq.ts'
 import { sedProblem } from '../languages/sed.ts'
 import { checkPath, enter, unite } from '../paths/check.ts'
 import { checkRevision } from '../paths/revision.ts'
-import type { Scope } from '../paths/scope.ts'
+import type { Scope, Shows } from '../paths/scope.ts'
 import type { ValueTypeName } from '../rules/names.ts'
 import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
@@ -16,9 +16,9 @@ function shaped(pattern: RegExp, expected: string): Check {
   return text => pattern.test(text) || refuse({ code: 'value', reason: `${show(text)} is not ${expected}` })
 }
 
-function shapedPath(pattern: RegExp, expected: string): Check {
+function shapedPath(pattern: RegExp, expected: string, shows?: Shows): Check {
   const checkShape = shaped(pattern, expected)
-  return (text, scope) => checkShape(text, scope) && checkPath(text, scope)
+  return (text, scope) => checkShape(text, scope) && checkPath(text, { ...scope, shows: shows ?? scope.shows })
 }
 
 function script(problem: (text: string) => string | undefined): Check {
@@ -40,7 +40,7 @@ const checks = {
   undashed: shaped(/^(?!-.)/s, 'a value that starts without a dash'),
   'undashed-path': shapedPath(/^(?!=|-.)/s, 'a plain path; write ./ before it'),
   // tar takes host:file as a remote archive, and unzip expands wildcards itself.
-  archive: shapedPath(/^[^:*?[\\]+$/, 'the name of one local archive'),
+  archive: shapedPath(/^[^:*?[\\]+$/, 'the name of one local archive', 'summary'),
   // awk takes NAME=VALUE as an assignment, and gawk takes /inet/... as a socket.
   'awk-path': shapedPath(/^(?!\/inet|[\w:]+=)/, 'a plain file for awk; set a variable with -v NAME=VALUE'),
   // binutils read more flags from @FILE.

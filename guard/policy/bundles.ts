@@ -1,6 +1,6 @@
 import type { Table } from '../rules/policy.ts'
 
-function listedFlags({ switches = [], values, attached }: Table): string[] {
+export function listedFlags({ switches = [], values, attached }: Table): string[] {
   return [...switches, ...Object.keys({ ...values, ...attached })]
 }
 

@@ -1,4 +1,5 @@
 import type { Context } from '../context.ts'
+import { denialOf } from '../paths/denied.ts'
 import { fold } from '../paths/resolve.ts'
 import type { DeniedPath, PathPattern } from '../rules/policy.ts'
 import { packs } from './builtin-layers.ts'
@@ -27,4 +28,19 @@ export function compileDeniedPaths(layers: Layer[], context: Context): DeniedPat
   const denied = layers.flatMap(denialsOf)
   if (denied.length === 0) return []
   return [...denied, ...denialsOf(packs.containers).map(each => ({ ...each, isContainer: true }))]
+}
+
+/** An exception that only cuts into the file's own denials, as `.env.example` into `.env*`, needs no trust. */
+export function mayLiftPacks(layer: Layer, context: Context): boolean {
+  const { except = [], ...deny } = layer.file.deny ?? {}
+  if (except.length === 0) return false
+  const own = compileDeniedPaths([{ ...layer, file: { deny } }], context).filter(({ isContainer }) => !isContainer)
+  const inPacks = compileDeniedPaths([packs.secrets], context)
+  // With its wildcards taken as letters, a pattern is one of the paths that it matches.
+  const samples = except.flatMap((written, index) =>
+    compilePattern(written, layer, ['deny', 'except', index], index, context),
+  )
+  return samples
+    .map(names => `/${names.join('/')}`)
+    .some(path => denialOf(path, { deniedPaths: inPacks }) || !denialOf(path, { deniedPaths: own }))
 }

@@ -17,3 +17,8 @@ export type Layer = {
 export function fail({ source, text = '' }: Layer, path: KeyPath, cause: string): never {
   throw new PolicyError(source, lineOf(text, path), `${showPath(path)}: ${cause}`)
 }
+
+/** The file and line that hold this key. */
+export function lineIn({ source, text }: Layer, path: KeyPath): string {
+  return text === undefined ? source : `${source}:${lineOf(text, path)}`
+}

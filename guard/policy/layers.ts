@@ -2,6 +2,7 @@ import type { Context } from '../context.ts'
 import type { Policy } from '../rules/policy.ts'
 import { buildPolicy, type ForkScope } from './build.ts'
 import { builtinLayers } from './builtin-layers.ts'
+import { mayLiftPacks } from './denied-paths.ts'
 import type { Found } from './discover.ts'
 import { additions, type Entry, entriesOf, opens } from './entries.ts'
 import type { Layer } from './layer.ts'
@@ -40,7 +41,7 @@ export function loadLayers(found: Found[], context: Context, extra: Layer[] = []
     const { source, trusted, origin, file } = layer
     const idle =
       file.locked && origin !== 'organisation' ? [`${source}: only the organisation's file can set locked`] : []
-    if (trusted || widenings(layer, policy).length === 0) return idle
+    if (trusted || !widens(layer, policy, context)) return idle
     const remedy = `run \`dtree-guard trust\` to see the rest and allow it`
     const why = lock
       ? `${lock.source} forbids widening`
@@ -48,6 +49,11 @@ export function loadLayers(found: Found[], context: Context, extra: Layer[] = []
     return [...idle, `${source}: only its denials apply, and the rest is ignored, because ${why}`]
   })
   return { policy, layers, notices: [...new Set(notices)], lockedBy: lock?.source }
+}
+
+/** Whether trust in `layer` would allow more than a policy built without it does. */
+export function widens(layer: Layer, without: Policy, context: Context): boolean {
+  return widenings(layer, without).length > 0 || Boolean(layer.file.fork?.read?.length) || mayLiftPacks(layer, context)
 }
 
 /** The entries that `layer` would add to a policy built without trust in it. */

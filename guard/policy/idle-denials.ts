@@ -1,0 +1,98 @@
+import { posix } from 'node:path'
+import type { Context } from '../context.ts'
+import { kindOf } from '../paths/check.ts'
+import type { Policy, Table } from '../rules/policy.ts'
+import { Refused, show } from '../verdict.ts'
+import { builtinLayers } from './builtin-layers.ts'
+import { listedFlags } from './bundles.ts'
+import { listDenials } from './denials.ts'
+import { entriesOf } from './entries.ts'
+import { type Layer, lineIn } from './layer.ts'
+import type { KeyPath } from './locate.ts'
+import { didYouMean } from './suggest.ts'
+
+type Warning = { path: KeyPath; why: string | undefined }
+
+/** Denials that protect nothing as written. Each is legal, since another machine may differ, but is how a slip looks. */
+export function idleDenials(layers: Layer[], policy: Policy, context: Context): string[] {
+  return layers.flatMap(layer => {
+    const paths = listDenials(layer, 'paths').map(({ subject, path }) => ({
+      path,
+      why: whyPathIsIdle(subject, layer, context),
+    }))
+    const warnings: Warning[] = [
+      ...(layer.trusted ? unknownCommands(layer, policy) : []),
+      ...idleFlags(layer, policy),
+      ...paths,
+    ]
+    return warnings.flatMap(({ path, why }) => (why ? `${lineIn(layer, path)}: ${why}` : []))
+  })
+}
+
+function unknownCommands(layer: Layer, { tables }: Policy): Warning[] {
+  const refusing = Object.entries(layer.file.commands ?? {})
+    .filter(([, rules]) => rules.refuse)
+    .map(([subject]) => ({ subject, path: ['commands', subject] }))
+  // Among short names everything is near something: rm is not a slip for rg.
+  const denied = listDenials(layer, 'commands').filter(
+    ({ subject }) => subject.length > 4 && didYouMean(subject, tables.keys()),
+  )
+  return [...refusing, ...denied]
+    .filter(({ subject }) => !tables.has(subject))
+    .map(({ subject, path }) => ({
+      path,
+      why: `no layer allows ${show(subject)}${didYouMean(subject, tables.keys())}`,
+    }))
+}
+
+function idleFlags(layer: Layer, { tables }: Policy): Warning[] {
+  return entriesOf(layer, builtinLayers).flatMap(({ name, parts }) => {
+    const table = tables.get(name)
+    const below = [...tables.values()].filter(each => each.name.startsWith(`${name} `))
+    const own = parts.filter(({ path }) => !path.includes('include'))
+    return own.flatMap(({ rules, path }) =>
+      Object.keys(rules.refuse ?? {}).map(flag => ({
+        path: [...path, 'refuse', flag],
+        why: table && whyFlagIsIdle(flag, table, below),
+      })),
+    )
+  })
+}
+
+function whyFlagIsIdle(flag: string, table: Table, below: Table[]): string | undefined {
+  if (listedFlags(table).includes(flag)) return undefined
+  const owners = below.filter(each => listedFlags(each).includes(flag) && !each.refuse[flag]).map(({ name }) => name)
+  const idle = `refusing ${show(flag)} under ${show(table.name)} protects nothing`
+  if (owners.length > 0) return `${idle}; put it under the subcommands that take it: ${owners.join(', ')}`
+  const near =
+    flag.length > 5 &&
+    didYouMean(
+      flag,
+      listedFlags(table).filter(each => !table.refuse[each]),
+    )
+  return near ? idle + near : undefined
+}
+
+function whyPathIsIdle(pattern: string, { root, file }: Layer, context: Context): string | undefined {
+  const isThere = (path: string): boolean => {
+    try {
+      return kindOf(path, context) !== undefined
+    } catch (error) {
+      // Under /net, say, where nothing is looked up.
+      if (error instanceof Refused) return true
+      throw error
+    }
+  }
+  const inProject = (path: string): string => posix.join(root ?? context.cwd, path)
+  if (file.deny?.except?.includes(pattern))
+    return `${show(pattern)} protects nothing, since it is under deny.except too`
+  if (/[,;|]|\s[.*~/]/.test(pattern) && !isThere(inProject(pattern))) {
+    return `${show(pattern)} is read as one name, and protects nothing; write each path as a string of its own`
+  }
+  if (!pattern.startsWith('/') || pattern.startsWith('/**')) return undefined
+  const fixed = pattern.replace(/\/[^/]*[*?].*/s, '')
+  const top = fixed.split('/', 2).join('/')
+  const isMeantFromRoot = fixed === '' || !isThere(top) || (!isThere(fixed) && isThere(inProject(fixed)))
+  if (!isMeantFromRoot) return undefined
+  return `${show(pattern)} starts at the root of the machine, and protects nothing there; for the project's own, write ${show(`.${pattern}`)}`
+}
