@@ -34,7 +34,10 @@ export type SettingsInForce = z.infer<typeof settingsInForce>
 export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
   // A tool that is denied as a whole is left out of the request, so the parent's denials are part of its prefix.
   const deny = point.parent?.rules.filter(({ behavior }) => behavior === 'deny').map(({ rule }) => rule)
-  const permissions = { ...settings.permissions, deny }
+  // --add-dir also loads a folder's skills and agents, which the setting does not.
+  const directories = point.parent?.directories ?? []
+  const addedByHand = directories.filter(({ source }) => source === 'cli' || source === 'session')
+  const permissions = { ...settings.permissions, deny, additionalDirectories: directories.map(({ path }) => path) }
   return [
     ['-p', '--resume', point.session, '--fork-session'],
     point.at ? ['--resume-session-at', point.at] : [],
@@ -42,7 +45,7 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
     ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
     ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio', '--strict-mcp-config'],
     point.effort ? ['--effort', point.effort] : [],
-    point.parent?.directories.map(path => `--add-dir=${path}`) ?? [],
+    addedByHand.map(({ path }) => `--add-dir=${path}`),
     ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...settings, permissions })],
   ].flat()
 }

@@ -3,7 +3,7 @@ import type { HostRule, HostRules } from './rules.ts'
 import { hostConfigFolder, readSettings, rulesIn } from './settings.ts'
 
 /** What a conversation has beyond the settings files: from flags, from `/add-dir`, and from answers to prompts. */
-export type ParentRules = { rules: Omit<HostRule, 'root'>[]; directories: string[] }
+export type ParentRules = { rules: Omit<HostRule, 'root'>[]; directories: { path: string; source: string }[] }
 
 export type Told = {
   /** The settings that the fork's own Claude Code has loaded, by its names for their sources. */
@@ -35,7 +35,7 @@ export function forkRules(context: Context, { sources, parent }: Told): HostRule
   return {
     cwd,
     rules: [...limiting, ...[...inForce.rules, ...inherited].filter(rule => !known.has(keyOf(rule)))],
-    directories: [...inForce.directories, ...(parent?.directories ?? [])],
+    directories: [...inForce.directories, ...(parent?.directories.map(({ path }) => path) ?? [])],
     readsOnlyInside: inFiles.readsOnlyInside || inForce.readsOnlyInside,
   }
 }

@@ -18,7 +18,7 @@ type PaneRequest = { id: string; title: string; rows: number; columns: number; p
 >
 type RulesInForce = {
   rules: { behavior: 'allow' | 'ask' | 'deny'; rule: string; source: string }[]
-  directories: { path: string }[]
+  directories: { path: string; source: string }[]
 }
 type Child = { token: unknown }
 

@@ -13,6 +13,6 @@ export async function parentRules($: Host): ReturnType<ModCalls['parentRules']> 
     rules: value.rules.filter(
       ({ source, behavior }) => !files.includes(source) && !(source === 'engine' && behavior === 'allow'),
     ),
-    directories: value.directories.map(({ path }) => path),
+    directories: value.directories,
   }
 }

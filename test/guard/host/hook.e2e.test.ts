@@ -64,12 +64,16 @@ test('what Claude Code would have asked about does not slip past a rule in a fil
 })
 
 test('everyday calls neither prompt nor fail, whatever rules there are about the programs that the guard adds', async () => {
-  const permissions = { deny: ['env', 'sh', 'rm', 'cp', 'git -c'].map(start => `Bash(${start}:*)`) }
+  const permissions = {
+    deny: ['Read(./secrets/**)', ...['env', 'sh', 'rm', 'cp', 'git -c'].map(start => `Bash(${start}:*)`)],
+  }
   const expected = {
     'git diff': /\+hello again/,
     'git describe --always --dirty': /^\w+-dirty/,
     'git stash list': /no output/,
     'git status --short': /M a.txt/,
+    'grep -r -e MARK -e hello .': /^.\/a.txt:hello again$/,
+    'git grep MARK HEAD': /no output|No matches/,
     'grep absent a.txt': /no output|No matches/,
     'git grep absent # a comment': /no output|No matches/,
     'cd sub': /no output/,
