@@ -1,3 +1,5 @@
+import { UserError } from './errors.ts'
+
 const advice = {
   stopped: 'Stopped.',
   closed: 'Stopped: its question closed.',
@@ -22,7 +24,7 @@ const advice = {
 /** Each way in which a fork or a model call can end without a result. */
 export type Ending = keyof typeof advice
 
-export class Ended extends Error {
+export class Ended extends UserError {
   readonly ending: Ending
 
   constructor(ending: Ending, detail = '') {

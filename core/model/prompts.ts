@@ -1,7 +1,7 @@
 import { FORK_MARK } from '../transcript/mark.ts'
 import type { Choice, Option } from '../tree/tree.ts'
 
-const gateCharacters = 2000
+const isDecisionCharacters = 2000
 const sketchCharacters = 6000
 
 const optionShape =
@@ -17,13 +17,13 @@ const answerAs = (shape: string): string =>
 /** Outside text goes in as a JSON string, so that it cannot pass for part of the instructions. */
 const quoted = (text: string): string => JSON.stringify(text)
 
-export function gatePrompt(reply: string): string {
+export function isDecisionPrompt(reply: string): string {
   return `Below is the end of an assistant's reply. Does the work now wait for the user to choose, approve or decide something?
 A closing courtesy such as "anything else?", a rhetorical question and a plain summary do not count.
 Answer YES or NO, and nothing else.
 
 <reply>
-${reply.slice(-gateCharacters)}
+${reply.slice(-isDecisionCharacters)}
 </reply>`
 }
 

@@ -1,6 +1,6 @@
 import { Ended } from '../ending.ts'
 import { fingerprint } from './fingerprint.ts'
-import { hasPassed, rememberPass } from './passes.ts'
+import { forgetPass, hasPassed, rememberPass } from './passes.ts'
 
 type Attempt = { problems: Promise<string[]>; abort: AbortController; waiting: number }
 
@@ -25,14 +25,23 @@ export async function requireProof(host: string, signal: AbortSignal): Promise<v
   }
 }
 
+/** Runs the proof whatever is remembered, and remembers its result. Resolves to what went wrong. */
+export async function proveAgain(host: string): Promise<string[]> {
+  const id = await fingerprint(host)
+  const problems = await prove(host, id)
+  if (problems.length > 0) forgetPass(id)
+  return problems
+}
+
+async function prove(host: string, id: string, signal?: AbortSignal): Promise<string[]> {
+  const problems = await (await import('./proof.ts')).proveReadOnly(host, signal)
+  if (problems.length === 0) rememberPass(id)
+  return problems
+}
+
 function start(host: string, id: string): Attempt {
   const abort = new AbortController()
-  const prove = async (): Promise<string[]> => {
-    const problems = await (await import('./proof.ts')).proveReadOnly(host, abort.signal)
-    if (problems.length === 0) rememberPass(id)
-    return problems
-  }
-  const attempt = { problems: prove(), abort, waiting: 0 }
+  const attempt = { problems: prove(host, id, abort.signal), abort, waiting: 0 }
   attempts.set(id, attempt)
   return attempt
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Guard } from '../../guard/guard.ts'
 import type { Finding } from '../tree/events.ts'
 import type { Report } from '../tree/shapes.ts'
-import { readCited } from './files.ts'
+import { readCited } from './stale.ts'
 
 /** Models miscount lines by a few, even when they have read them. */
 const nearLines = 3

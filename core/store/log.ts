@@ -12,8 +12,8 @@ export const treesDirectory = (): string => join(stateDirectory(), 'trees')
 export const treePath = (id: string): string => join(treesDirectory(), `${id}.jsonl`)
 
 /** Both front ends derive the same id from the question, so neither has to search the store. */
-export function treeId(session: string, askingId: string): string {
-  return createHash('sha256').update(`${session}\n${askingId}`).digest('hex').slice(0, 12)
+export function treeId(session: string, questionId: string): string {
+  return createHash('sha256').update(`${session}\n${questionId}`).digest('hex').slice(0, 12)
 }
 
 /**
@@ -48,6 +48,10 @@ export class TreeLog {
     return [this.#failure && saveProblem(this.#failure), skippedNotice(this.#saved, this.#path)].flatMap(
       problem => problem ?? [],
     )
+  }
+
+  get isSaved(): boolean {
+    return this.#unsaved.length === 0
   }
 
   /** Returns the tree with this event and every earlier one from other processes. */

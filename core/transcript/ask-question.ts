@@ -13,7 +13,7 @@ const askOption = option
     ({ markdown, ...rest }): z.infer<typeof option> => (markdown === undefined ? rest : { preview: markdown, ...rest }),
   )
 
-/** One question of an AskUserQuestion call. The mod bundles this file, so it imports nothing of Node. */
+/** One question of an AskUserQuestion call. */
 export const askQuestion = z.object({
   question: z.string(),
   header: z.string().default(''),

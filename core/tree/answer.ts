@@ -1,3 +1,4 @@
+import { UserError } from '../errors.ts'
 import type { Answer } from './events.ts'
 import { isRoot, type Key, parentOf } from './keys.ts'
 import { optionAt, optionKeys, rootKeys, type Tree } from './tree.ts'
@@ -6,6 +7,13 @@ import { optionAt, optionKeys, rootKeys, type Tree } from './tree.ts'
 export type Draft = { picks: Key[]; note: string; withFindings: boolean }
 
 const digestItems = 5
+const maxTypedCharacters = 4000
+
+/** Text that the user has typed into any front end, trimmed. Throws a UserError if it is too long. */
+export function typedInput(text: string): string {
+  if (text.length <= maxTypedCharacters) return text.trim()
+  throw new UserError(`That is over ${maxTypedCharacters} characters. Type a long answer in Claude Code itself.`)
+}
 
 export function picksIn(tree: Tree, draft: Draft, choice: Key): Key[] {
   return optionKeys(tree, choice).filter(key => draft.picks.includes(key))

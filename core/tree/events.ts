@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { askQuestion } from '../transcript/ask-question.ts'
+import { questionSchema } from '../transcript/question.ts'
 import { keyPattern } from './keys.ts'
 import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from './shapes.ts'
 
@@ -11,14 +11,6 @@ const key = z.string().regex(keyPattern)
 const owner = z.string()
 /** Names one attempt at a job, so that a late word from an earlier attempt is never taken for the current one. */
 const run = z.string()
-
-const askingSchema = z.object({
-  id: z.string(),
-  text: z.string(),
-  forkAt: z.string().optional(),
-  effort: z.string().optional(),
-  questions: z.array(askQuestion).min(1).max(9).optional(),
-})
 
 const usageSchema = z.object({
   input: z.number(),
@@ -61,6 +53,7 @@ const answerSchema = z.object({
 })
 
 const handover = z.enum(['claimed', 'delivered', 'failed', 'withdrawn', 'copied', 'filled'])
+/** A `gate` asks the small model whether a reply is a decision at all. Its result is the event `gated`. */
 const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore'])
 
 function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
@@ -68,7 +61,7 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(type: Typ
 }
 
 export const eventSchema = z.discriminatedUnion('type', [
-  event('opened', { format: z.number(), session: z.string(), cwd: z.string(), asking: askingSchema }),
+  event('opened', { format: z.number(), session: z.string(), cwd: z.string(), asking: questionSchema }),
   event('queued', { run, kind: jobKind, key, owner }),
   event('started', { run, session: z.string().optional() }),
   event('called', { run, call: callSchema }),
@@ -91,7 +84,6 @@ export type EventOf<Type extends TreeEvent['type']> = Extract<TreeEvent, { type:
 type Undated<Event> = Event extends unknown ? Omit<Event, 'at'> : never
 export type NewEvent = Undated<TreeEvent>
 
-export type Asked = z.infer<typeof askingSchema>
 export type Usage = z.infer<typeof usageSchema>
 export type Call = z.infer<typeof callSchema>
 export type Explanation = z.infer<typeof explanationSchema>

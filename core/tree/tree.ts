@@ -1,4 +1,5 @@
-import type { Answer, Asked, Call, Finding, Handover, JobKind, Usage } from './events.ts'
+import type { Question } from '../transcript/question.ts'
+import type { Answer, Call, Finding, Handover, JobKind, Usage } from './events.ts'
 import { childKey, indexOf, isRoot, type Key, parentOf, rootKey } from './keys.ts'
 import { type Decision, sameLabel } from './shapes.ts'
 
@@ -42,7 +43,7 @@ export type Run = {
 export type Tree = {
   session: string
   cwd: string
-  asking: Asked
+  asking: Question
   openedAt: number
   isDecision?: boolean
   choices: Record<Key, Choice>

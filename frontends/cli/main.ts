@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander'
-import { Ended } from '../../core/ending.ts'
-import { UserError } from '../../core/errors.ts'
+import { UserError } from '../../core/session.ts'
 import { printable } from '../../guard/guard.ts'
 import project from '../../package.json' with { type: 'json' }
 import { number, withForkFlags } from './flags.ts'
@@ -91,7 +90,7 @@ try {
   await program.parseAsync()
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
-  else if (error instanceof UserError || error instanceof Ended) {
+  else if (error instanceof UserError) {
     console.error(`dtree: ${printable(error.message)}`)
     process.exitCode = 1
   } else throw error

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs'
-import { UserError } from '../../core/errors.ts'
-import { findConversation } from '../../core/transcript/locate.ts'
+import { findConversation, UserError } from '../../core/session.ts'
 import { App } from '../tui/app/app.ts'
 import type { ForkFlags } from './flags.ts'
 import { optionsFrom } from './options.ts'

@@ -1,5 +1,4 @@
-import { type Options, optionsSchema } from '../../core/engine/options.ts'
-import { UserError } from '../../core/errors.ts'
+import { type Options, optionsSchema, UserError } from '../../core/session.ts'
 import type { ForkFlags } from './flags.ts'
 
 export function optionsFrom(flags: ForkFlags): Options {

@@ -1,4 +1,4 @@
-import { optionsSchema } from '../../core/engine/options.ts'
+import { optionsSchema } from '../../core/session.ts'
 import project from '../../package.json' with { type: 'json' }
 
 const defaults = optionsSchema.parse({})

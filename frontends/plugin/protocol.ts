@@ -1,6 +1,5 @@
-import type { HostModels } from '../../core/engine/jobs.ts'
-import type { Where } from '../../core/engine/question.ts'
-import type { Answer } from '../../core/tree/events.ts'
+import type { Answer, HostModels, Where } from '../../core/session.ts'
+import { unicodeEscape } from '../../guard/printable.ts'
 import type { Action } from '../shared/actions.ts'
 import type { View } from '../shared/view/blocks.ts'
 
@@ -48,5 +47,7 @@ export function quietly(call: Promise<unknown>): void {
 
 /** An Error does not survive JSON, so it travels as its message. */
 export function serialize(message: unknown): string {
-  return `${JSON.stringify(message, (_, value) => (value instanceof Error ? { message: value.message } : value))}\n`
+  const json = JSON.stringify(message, (_, value) => (value instanceof Error ? { message: value.message } : value))
+  // JSON leaves these two as they are, and the readline of newer Nodes ends a line at them.
+  return `${json.replace(/[\u2028\u2029]/g, unicodeEscape)}\n`
 }

@@ -1,4 +1,3 @@
-import { letters } from '../../core/tree/keys.ts'
 import type { Action } from '../shared/actions.ts'
 import type { Controller } from '../shared/controller.ts'
 
@@ -23,7 +22,7 @@ export function parseSlash(args: string): Slash | undefined {
   if (word === 'other') return { needsOptions: true, run: controller => controller.act({ type: 'other', text: rest }) }
   if (rest !== '') return undefined
   if (word === '') return { needsOptions: true, run: async () => {} }
-  if (word.length === 1 && letters.includes(word)) {
+  if (/^[a-h]$/.test(word)) {
     return { needsOptions: true, run: controller => exploreAndShow(controller, word) }
   }
   const action = words.get(word)
@@ -31,8 +30,7 @@ export function parseSlash(args: string): Slash | undefined {
 }
 
 async function exploreAndShow(controller: Controller, letter: string): Promise<void> {
-  const options = controller.optionsInView()
-  const key = options[letters.indexOf(letter)]
+  const key = controller.optionsInView().find(option => option.endsWith(letter))
   if (!key) return controller.tell(`There is no option ${letter.toUpperCase()} here.`)
   void controller.act({ type: 'open', key })
   await controller.act({ type: 'explore', key })

@@ -1,8 +1,6 @@
 import { execa } from 'execa'
 import { z } from 'zod'
-import { withoutParentSession } from '../../core/fork/command.ts'
-import { findHost } from '../../core/fork/host.ts'
-import { rehearsalOver } from '../../core/model/prompts.ts'
+import { findHost, rehearsalOver, withoutParentSession } from '../../core/session.ts'
 import { quote } from '../../guard/guard.ts'
 
 const herdrSplit = z.object({ result: z.object({ pane: z.object({ pane_id: z.string() }) }) })

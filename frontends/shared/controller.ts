@@ -1,91 +1,42 @@
-import type { Work } from '../../core/engine/work.ts'
-import { staleReports } from '../../core/report/files.ts'
-import { TreeLog, treeId } from '../../core/store/log.ts'
-import { readAnswerTo } from '../../core/transcript/asking.ts'
-import type { Key } from '../../core/tree/keys.ts'
-import { isActive, rootKeys, type Tree } from '../../core/tree/tree.ts'
+import { type Key, type LiveTree, type Session, staleReports, watchPath } from '../../core/session.ts'
 import type { Action } from './actions.ts'
+import { type Outlets, TreeBrowser } from './browser.ts'
 import type { View } from './view/blocks.ts'
 import { emptyView, treeView } from './view/view.ts'
-import { type Frontend, Visit } from './visit.ts'
 
-const maxVisits = 20
-/** Longer than the transcript takes to show an answer that was just sent. */
-const reopenAfterMs = 5000
+/** `onChange` is called whenever the view may have changed. */
+export type Frontend = Outlets & { onChange: () => void }
 
-/** What both front ends drive: it takes their actions, and gives the view that they draw. */
+/** Puts a session on a screen: it gives the view to draw, and takes the actions of that view's buttons. */
 export class Controller {
+  readonly #session: Session
   readonly #frontend: Frontend
-  /** This conversation's questions, oldest first. */
-  #visits: Visit[] = []
-  #shown: Visit | undefined
+  readonly #browsers = new WeakMap<LiveTree, TreeBrowser>()
+  /** The files that the reports on screen cite: a change to one makes a report stale, with no event in the tree. */
+  readonly #cited = new Map<string, () => void>()
+  #shown: TreeBrowser | undefined
   #notice: string | undefined
-  readonly #clock: NodeJS.Timeout
 
-  constructor(frontend: Frontend) {
+  /** A new question comes on screen by itself only with `showsEachQuestion`. */
+  constructor(session: Session, frontend: Frontend, { showsEachQuestion = true } = {}) {
+    this.#session = session
     this.#frontend = frontend
-    // Elapsed times and stale marks change with no event.
-    this.#clock = setInterval(() => {
-      const tree = this.#shown?.work.tree
-      if (tree && (tree.runs.some(isActive) || Object.keys(tree.findings).length > 0)) frontend.onChange()
-    }, 1000).unref()
-  }
-
-  /** The latest question's work, which is not always the one on screen. */
-  get latest(): Work | undefined {
-    return this.#visits.at(-1)?.work
-  }
-
-  /** Takes up the question that the conversation now waits on, and closes the one before. It spends nothing. */
-  attach(opening: Pick<Tree, 'session' | 'cwd' | 'asking'> & { path?: string }, { keepView = false } = {}): Work {
-    const id = treeId(opening.session, opening.asking.id)
-    const known = this.#visits.find(({ work }) => work.log.id === id)
-    const visit = known ?? new Visit(new TreeLog(opening), this.#frontend)
-    if (this.latest !== visit.work) {
-      const before = this.latest?.tree
-      // The next question can come before the transcript has been looked at for the answer to the last.
-      if (before?.session === opening.session) this.moveOn(opening.path && readAnswerTo(opening.path, before.asking.id))
-      this.#visits = [...this.#visits.filter(each => each !== visit), visit]
-      for (const old of this.#visits.splice(0, this.#visits.length - maxVisits)) void old.work.close()
+    session.on('change', () => this.#changed())
+    session.on('problem', problem => this.tell(problem))
+    session.on('question', live => {
+      this.#browsers.set(live, this.#browsers.get(live) ?? new TreeBrowser(live, frontend))
       this.#notice = undefined
-      if (!keepView) this.#shown = visit
-    }
-    const { closed } = visit.work.tree
-    // The user has rewound to a question that was answered before.
-    if (closed && Date.now() - closed.at > reopenAfterMs) visit.work.record({ type: 'reopened' })
-    this.#frontend.onChange()
-    return visit.work
+      if (showsEachQuestion) this.showLatest()
+    })
   }
 
   showLatest(): void {
-    this.#shown = this.#visits.at(-1)
-    this.#frontend.onChange()
-  }
-
-  /** Leaves this conversation: its forks end, and its questions stay open in the store. */
-  async detach(): Promise<void> {
-    const visits = this.#visits.splice(0)
-    this.showLatest()
-    await Promise.all(visits.map(({ work }) => work.close()))
-  }
-
-  /** The conversation has gone past the latest question. `reply` is what the user said, where that is known. */
-  moveOn(reply?: string): void {
-    const work = this.latest
-    if (work && (!work.tree.closed || (reply && !work.tree.closed.reply))) work.record({ type: 'closed', reply })
-  }
-
-  /** Explains the open question, unless that has been paid for already. */
-  async explain(): Promise<void> {
-    const work = this.latest
-    if (!work || work.tree.closed) return
-    if (this.#frontend.options.cheap && work.tree.asking.questions) return
-    await Promise.all(rootKeys(work.tree).map(key => work.run('explain', key)))
+    this.#show(this.#session.latest)
   }
 
   tell(notice: string | undefined): void {
     this.#notice = notice
-    this.#frontend.onChange()
+    this.#changed()
   }
 
   optionsInView(): Key[] {
@@ -93,17 +44,18 @@ export class Controller {
   }
 
   view(columns: number): View {
-    if (!this.#shown) return emptyView(this.#notice)
-    const { work, navigation } = this.#shown
+    if (!this.#shown)
+      return emptyView(this.#notice ?? (this.#session.isReading ? 'Reading the conversation…' : undefined))
+    const { live, navigation } = this.#shown
     return treeView({
-      id: work.log.id,
-      tree: work.tree,
+      id: live.log.id,
+      tree: live.tree,
       navigation,
       columns,
       now: Date.now(),
-      stale: staleReports(work.tree),
-      notices: [this.#notice, ...work.log.problems].flatMap(notice => notice ?? []),
-      spendCap: this.#frontend.options.spendCap,
+      stale: staleReports(live.tree),
+      notices: [this.#notice, ...live.log.problems].flatMap(notice => notice ?? []),
+      spendCap: live.options.spendCap,
       canFill: this.#frontend.fill !== undefined,
       hasOthers: this.#others().length > 0,
     })
@@ -111,28 +63,47 @@ export class Controller {
 
   /** Resolves once all that the action started has ended. One meant for another tree (`view.tree`) is dropped. */
   async act(action: Action, tree?: string): Promise<void> {
-    const visit = this.#shown
-    if (!visit || (tree !== undefined && tree !== visit.work.log.id)) return
+    const shown = this.#shown
+    if (!shown || (tree !== undefined && tree !== shown.live.log.id)) return
     this.#notice = undefined
-    const done = action.type === 'earlier' ? this.#showEarlier(visit) : visit.act(action, notice => this.tell(notice))
-    this.#frontend.onChange()
-    await done?.catch((error: Error) => this.tell(error.message))
+    if (action.type === 'earlier') return this.#showBefore(shown.live)
+    const done = shown.act(action, notice => this.tell(notice))
+    this.#changed()
+    await done.catch((error: Error) => this.tell(error.message))
   }
 
+  /** Closes the session too. */
   async close(): Promise<void> {
-    clearInterval(this.#clock)
-    await Promise.all(this.#visits.map(({ work }) => work.close()))
+    await this.#session.close()
+    for (const unwatch of this.#cited.values()) unwatch()
   }
 
-  #others(): Visit[] {
-    const isWorthShowing = ({ work }: Visit): boolean =>
-      work === this.latest || Object.keys(work.tree.choices).length > 0
-    return this.#visits.filter(visit => visit !== this.#shown && isWorthShowing(visit))
+  #show(live: LiveTree | undefined): void {
+    this.#shown = live && this.#browsers.get(live)
+    this.#changed()
   }
 
-  #showEarlier(visit: Visit): undefined {
+  #showBefore(live: LiveTree): void {
+    const { trees } = this.#session
     const others = this.#others()
-    const position = this.#visits.indexOf(visit)
-    this.#shown = others.findLast(other => this.#visits.indexOf(other) < position) ?? others.at(-1) ?? visit
+    this.#show(others.findLast(other => trees.indexOf(other) < trees.indexOf(live)) ?? others.at(-1) ?? live)
+  }
+
+  #others(): LiveTree[] {
+    const { trees, latest } = this.#session
+    const worthShowing = trees.filter(live => live === latest || Object.keys(live.tree.choices).length > 0)
+    return worthShowing.filter(live => live !== this.#shown?.live)
+  }
+
+  #changed(): void {
+    const { onChange } = this.#frontend
+    const paths = Object.values(this.#shown?.tree.findings ?? {}).flatMap(({ files }) => files.map(({ path }) => path))
+    for (const path of paths) if (!this.#cited.has(path)) this.#cited.set(path, watchPath(path, onChange))
+    for (const [path, unwatch] of this.#cited) {
+      if (paths.includes(path)) continue
+      unwatch()
+      this.#cited.delete(path)
+    }
+    onChange()
   }
 }

@@ -1,6 +1,16 @@
-import { type Draft, picksIn } from '../../core/tree/answer.ts'
-import { isBelow, isRoot, type Key, parentOf, pathTo, rootKey, rootOf } from '../../core/tree/keys.ts'
-import { optionAt, type Tree } from '../../core/tree/tree.ts'
+import {
+  type Draft,
+  isBelow,
+  isRoot,
+  type Key,
+  optionAt,
+  parentOf,
+  pathTo,
+  picksIn,
+  rootKey,
+  rootOf,
+  type Tree,
+} from '../../core/session.ts'
 
 export type Screen = 'node' | 'compare' | 'map' | 'calls' | 'review'
 

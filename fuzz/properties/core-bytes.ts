@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { z } from 'zod'
 import { parseReply } from '../../core/model/reply.ts'
-import { readAsking } from '../../core/transcript/asking.ts'
+import { readQuestion } from '../../core/transcript/question.ts'
 import { decisionSchema, reportSchema } from '../../core/tree/shapes.ts'
 import { damaged } from '../generate/bytes.ts'
 import { jsonPiece, reply, transcript } from '../generate/documents.ts'
@@ -12,7 +12,7 @@ import { forAll, type Run, Tally } from '../run.ts'
 import { withinHangLimit } from './total.ts'
 
 /** For any bytes, the transcript reader finds a question or finds none. It skips a broken line, and never throws. */
-export async function transcriptBytes(run: Run, read = readAsking): Promise<Tally> {
+export async function transcriptBytes(run: Run, read = readQuestion): Promise<Tally> {
   const tally = new Tally()
   const folder = mkdtempSync(join(tmpdir(), 'dtree-fuzz-'))
   const path = join(folder, 'transcript.jsonl')

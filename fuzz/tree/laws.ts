@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import type { Job } from '../../core/engine/jobs.ts'
+import type { Job } from '../../core/jobs/job.ts'
 import { isBelow } from '../../core/tree/keys.ts'
 import { isActive, type Tree } from '../../core/tree/tree.ts'
 import type { Tally } from '../run.ts'

@@ -3,14 +3,14 @@ import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
 import { compileFunction } from 'node:vm'
 import { build, type Plugin } from 'esbuild'
-import type { deliver } from '../../core/engine/handover.ts'
+import type { Session } from '../../core/session.ts'
 import type { reduce } from '../../core/tree/reduce.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
 
 // Two front ends are two processes. So that one seed can order all that they do, each gets a copy of core
 // in this process, with its own name and timers. The store and the cited files are real.
 
-export type Core = { Controller: typeof Controller; deliver: typeof deliver; reduce: typeof reduce }
+export type Core = { Controller: typeof Controller; Session: typeof Session; reduce: typeof reduce }
 
 /** A planted fault: one change to the text of a source file. */
 export type Fault = { file: string; from: string; to: string }
@@ -28,7 +28,7 @@ export type Boot = (surroundings: () => Surroundings) => Core
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
 const entry = `export { Controller } from './frontends/shared/controller.ts'
-export { deliver } from './core/engine/handover.ts'
+export { Session } from './core/session.ts'
 export { reduce } from './core/tree/reduce.ts'`
 
 export async function compileCore(fault?: Fault): Promise<Boot> {
@@ -39,12 +39,21 @@ export async function compileCore(fault?: Fault): Promise<Boot> {
     format: 'cjs',
     platform: 'node',
     packages: 'external',
-    external: ['*/owner.ts', '*/xdg.ts', '*/jobs.ts', '*/continue.ts'],
+    external: [
+      '*/owner.ts',
+      '*/guard.ts',
+      '*/watch.ts',
+      '*/perform.ts',
+      '*/continue.ts',
+      '*/stage.ts',
+      '*/version.ts',
+      '*/require.ts',
+    ],
     define: { 'Date.now': 'now' },
     banner: { js: '"use strict";' },
     plugins: fault ? [plant(fault)] : [],
   })
-  const parameters = ['module', 'require', 'now', 'setInterval', 'setTimeout', 'clearInterval', 'clearTimeout']
+  const parameters = ['module', 'require', 'now', 'setTimeout', 'clearTimeout']
   const load = compileFunction(outputFiles[0]?.text ?? '', parameters)
   return outside => {
     const outsideModule = {
@@ -53,16 +62,21 @@ export async function compileCore(fault?: Fault): Promise<Boot> {
       },
       isAlive: (name: string) => outside().isAlive(name),
       stateDirectory: () => outside().state,
+      watchPath(_: string, run: () => void) {
+        const watcher = { run, repeats: true }
+        outside().timers.add(watcher)
+        return () => outside().timers.delete(watcher)
+      },
     }
     const require = (id: string): unknown => (id.endsWith('.ts') ? outsideModule : createRequire(import.meta.url)(id))
-    const start = (repeats: boolean) => (run: () => void) => {
-      const timer = { run, repeats, ref: (): unknown => timer, unref: (): unknown => timer }
+    const start = (run: () => void) => {
+      const timer = { run, repeats: false }
       outside().timers.add(timer)
       return timer
     }
     const clear = (timer: never): boolean => outside().timers.delete(timer)
     const module = { exports: {} }
-    load(module, require, () => outside().now(), start(true), start(false), clear, clear)
+    load(module, require, () => outside().now(), start, clear)
     return module.exports as Core
   }
 }

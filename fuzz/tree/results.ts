@@ -1,4 +1,4 @@
-import type { Job } from '../../core/engine/jobs.ts'
+import type { Job } from '../../core/jobs/job.ts'
 import type { Finding, NewEvent } from '../../core/tree/events.ts'
 import type { Decision } from '../../core/tree/shapes.ts'
 

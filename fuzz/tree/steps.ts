@@ -8,7 +8,7 @@ export type Step =
   | { do: 'press'; side: Side; age: number; wish: string; which: number }
   | { do: 'type'; side: Side; text: string }
   | { do: 'job'; which: number; news: 'report' | 'last report' | 'failure' | 'first reply' | 'cost' }
-  /** The side's timers that repeat, or those that run once. */
+  /** The side's watchers of files, or its timers. */
   | { do: 'poll' | 'time out'; side: Side }
   /** The side hears of the conversation's latest question, or that it has gone past it. */
   | { do: 'follow'; side: Side }

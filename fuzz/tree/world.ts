@@ -2,13 +2,17 @@ import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { PassThrough } from 'node:stream'
 import { setImmediate } from 'node:timers/promises'
-import type { Job } from '../../core/engine/jobs.ts'
-import { type Options, optionsSchema } from '../../core/engine/options.ts'
+import type { ForkEvent } from '../../core/fork/events.ts'
+import type { Job, JobProgress } from '../../core/jobs/job.ts'
+import { type Options, optionsSchema } from '../../core/options.ts'
+import type { Session } from '../../core/session.ts'
 import { readLines } from '../../core/store/file.ts'
 import { treeId } from '../../core/store/log.ts'
 import { type Replay, replay } from '../../core/store/replay.ts'
-import type { Asked, NewEvent } from '../../core/tree/events.ts'
+import type { Question } from '../../core/transcript/question.ts'
+import type { Answer, NewEvent } from '../../core/tree/events.ts'
 import { isActive, type Tree } from '../../core/tree/tree.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
 import type { View } from '../../frontends/shared/view/blocks.ts'
@@ -18,12 +22,21 @@ import { labels, resultOf } from './results.ts'
 import type { Side, Step } from './steps.ts'
 import { actionIn, type Wish, wishOf } from './user.ts'
 
-type Running = Fork & { side: Side; end: (result: Promise<NewEvent>) => void }
-type Process = Surroundings & { controller: Controller; views: View[]; wishes: Set<Wish> }
+type Running = Fork & { side: Side; tell: (event: ForkEvent | { result?: NewEvent }) => void }
+type Process = Surroundings & { session: Session; controller: Controller; views: View[]; wishes: Set<Wish> }
 
 const sides: Side[] = ['pane', 'tui']
 const session = 'session'
-const idOf = ({ id }: Asked): string => treeId(session, id)
+const idOf = ({ id }: Question): string => treeId(session, id)
+
+async function* progressFrom(told: AsyncIterable<Parameters<Running['tell']>[0]>): JobProgress {
+  for await (const event of told) {
+    if ('type' in event) yield event
+    else if (event.result) return event.result
+    else break
+  }
+  throw new Error('It failed')
+}
 
 /** A conversation with the plugin's pane and the TUI on it. Steps stand in for the user, the forks and the clock. */
 export class World {
@@ -37,7 +50,7 @@ export class World {
   readonly #logs = new Map<string, Replay & { end: number }>()
   #running: Running[] = []
   #sending: { tree: string; end: (why?: string) => void } | undefined
-  #asking: Asked = { id: '0', text: 'Which?' }
+  #asking: Question = { id: '0', text: 'Which?' }
   #isOpen = true
   #now = 0
   #births = 0
@@ -81,9 +94,6 @@ export class World {
     this.#now++
     this.#do(step)
     await setImmediate()
-    // As the plugin does whenever it draws.
-    const work = this.processes.pane.controller.latest
-    if (work) void this.#cores.pane.deliver(work, ({ text }) => this.#send(work.log.id, text))
     if (this.#broken) throw this.#broken
     for (const side of sides) this.processes[side].views.unshift(this.processes[side].controller.view(80))
     const forks = this.#running.filter(({ job }) => job.run.kind === 'explore')
@@ -122,12 +132,13 @@ export class World {
       this.#checked(() => this.#laws.handedOver('copied', text, undefined, wishes))
       return true
     }
-    const perform = (job: Job): Promise<NewEvent> =>
-      new Promise(end => {
-        const fork = { job, tree: idOf(job.tree.asking), side, end }
-        if (job.run.kind === 'explore') this.#checked(() => this.#laws.forkStarts(fork, wishes))
-        this.#running.push(fork)
-      })
+    const perform = (job: Job): JobProgress => {
+      const events = new PassThrough({ objectMode: true })
+      const fork = { job, tree: idOf(job.tree.asking), side, tell: (event: object) => events.write(event) }
+      if (job.run.kind === 'explore') this.#checked(() => this.#laws.forkStarts(fork, wishes))
+      this.#running.push(fork)
+      return progressFrom(events)
+    }
     const wishes = new Set<Wish>()
     const process = {
       name: `${side} ${this.#births++}`,
@@ -139,14 +150,15 @@ export class World {
       wishes,
     } as Process
     this.processes[side] = process
-    const fill = side === 'pane' ? put : undefined
-    process.controller = new this.#cores[side].Controller({
-      options: this.#options,
-      perform,
-      copy: put,
-      fill,
-      onChange() {},
-    })
+    const { Controller, Session } = this.#cores[side]
+    const where = { session, cwd: this.#folder, path: join(this.#folder, 'no transcript') }
+    const send = ({ id, text }: Answer): Promise<string | undefined> => {
+      const live = process.session.trees.find(({ tree }) => tree.answer?.id === id)
+      return this.#send(live?.log.id ?? '', text)
+    }
+    const isPane = side === 'pane'
+    process.session = new Session(where, { options: this.#options, perform, send: isPane ? send : undefined })
+    process.controller = new Controller(process.session, { copy: put, fill: isPane ? put : undefined, onChange() {} })
     this.#follow(side)
   }
 
@@ -165,14 +177,14 @@ export class World {
   }
 
   #follow(side: Side): void {
-    const { controller, name } = this.processes[side]
-    const before = controller.latest
+    const { session } = this.processes[side]
+    const before = session.latest
     if (this.#isOpen) {
-      const work = controller.attach({ session, cwd: this.#folder, asking: this.#asking })
-      if (!work.tree.closed && work.tree.answer === undefined) this.#laws.answered.delete(work.log.id)
-      if (side === 'pane' && work.tree.listener !== name) work.record({ type: 'listening', owner: name })
-      if (work !== before) void controller.explain()
-    } else controller.moveOn()
+      const live = session.attach(this.#asking)
+      if (!live.tree.closed && live.tree.answer === undefined) this.#laws.answered.delete(live.log.id)
+      if (side === 'pane') live.listen(true)
+      if (live !== before) void live.explain()
+    } else session.moveOn()
     const isOver = ({ tree }: Fork): boolean => !this.#isOpen || tree !== idOf(this.#asking)
     this.#laws.closedWith(
       this.#running.filter(each => each.side === side && each.tree === before?.log.id && isOver(each)),
@@ -193,17 +205,17 @@ export class World {
   #advance({ which, news }: Step & { do: 'job' }): void {
     const fork = this.#running[which % this.#running.length]
     if (!fork) return
-    const { run, record, onReply } = fork.job
-    if (news === 'first reply') onReply()
+    const { run } = fork.job
+    if (news === 'first reply') fork.tell({ type: 'cached' })
     else if (news === 'cost') {
-      record({ type: 'spent', run: run.id, usage: { input: 1, cacheRead: 0, cacheWrite: 0, output: 1, costUsd: 2 } })
+      fork.tell({ type: 'spent', usage: { input: 1, cacheRead: 0, cacheWrite: 0, output: 1, costUsd: 2 } })
     } else {
       this.#running = this.#running.filter(each => each !== fork)
       const isLate = !isActive(this.#stored(fork.tree)?.runs.find(({ id }) => id === run.id))
       if (news !== 'failure' && run.kind === 'explore') this.#laws.forkReports(fork, isLate)
       const hash = createHash('sha256').update(this.#fileText()).digest('hex')
       const result = resultOf(run, news === 'report', [{ path: join(this.#folder, 'cited'), hash }])
-      fork.end(news === 'failure' ? Promise.reject(new Error('It failed')) : Promise.resolve(result))
+      fork.tell(news === 'failure' ? {} : { result })
     }
   }
 

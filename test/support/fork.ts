@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { ForkEvent } from '../../core/fork/events.ts'
 import { type ForkRequest, runFork } from '../../core/fork/run.ts'
-import { readAsking } from '../../core/transcript/asking.ts'
+import { readQuestion } from '../../core/transcript/question.ts'
 import { reportSchema } from '../../core/tree/shapes.ts'
 import { openBuiltinGuard } from '../../guard/guard.ts'
 import type { Lab } from './lab.ts'
@@ -16,7 +16,7 @@ export async function forkIn(
   const fork = runFork({
     host: join(lab.bin, 'claude'),
     env: { ...lab.env, CLAUDE_CODE_MAX_RETRIES: '1' },
-    point: { cwd: lab.project, session, at: readAsking(lab.transcript(session))?.forkAt },
+    point: { cwd: lab.project, session, at: readQuestion(lab.transcript(session))?.forkAt },
     prompt: '[dtree fork] This is a rehearsal. Suppose that the answer is "SQLite".',
     schema: reportSchema,
     openGuard: () => openBuiltinGuard(lab.project),

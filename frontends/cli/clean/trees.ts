@@ -1,11 +1,16 @@
 import { lstatSync, rmSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { treePath } from '../../../core/store/log.ts'
-import { isAlive } from '../../../core/store/owner.ts'
-import { readAllStored, readStored, storedIds } from '../../../core/store/stored.ts'
-import { transcriptFolder } from '../../../core/transcript/folder.ts'
-import { isOurFork } from '../../../core/transcript/mark.ts'
-import { isActive, type Tree } from '../../../core/tree/tree.ts'
+import {
+  isActive,
+  isAlive,
+  isOurFork,
+  readAllStored,
+  readStored,
+  storedIds,
+  type Tree,
+  transcriptFolder,
+  treePath,
+} from '../../../core/session.ts'
 
 export type Cleaned =
   | { id: string; result: 'removed'; tree?: Tree; forks: string[]; keptForks: string[] }

@@ -1,5 +1,4 @@
-import type { Reply } from '../../../core/scripted/reply.ts'
-import type { Report } from '../../../core/tree/shapes.ts'
+import type { Reply, Report } from '../../../core/session.ts'
 import { afterSqlite } from './decisions.ts'
 import { cite } from './repository.ts'
 

@@ -1,7 +1,4 @@
-import type { Script, ScriptedRequest } from '../../../core/scripted/model.ts'
-import type { Reply } from '../../../core/scripted/reply.ts'
-import { FORK_MARK } from '../../../core/transcript/mark.ts'
-import { sameLabel } from '../../../core/tree/shapes.ts'
+import { FORK_MARK, type Reply, type Script, type ScriptedRequest, sameLabel } from '../../../core/session.ts'
 import { bash, branches, unscriptedBranch } from './branches.ts'
 import { afterSqlite, decision, opening, question, unscriptedOption } from './decisions.ts'
 

@@ -1,7 +1,4 @@
-import { hostVersion } from '../../../core/fork/version.ts'
-import { fingerprint } from '../../../core/proof/fingerprint.ts'
-import { forgetPass, rememberPass } from '../../../core/proof/passes.ts'
-import { proveReadOnly } from '../../../core/proof/proof.ts'
+import { hostVersion, proveAgain } from '../../../core/session.ts'
 import { openGuard } from '../../../guard/guard.ts'
 
 /** A note is worth knowing, but dtree works. */
@@ -30,13 +27,10 @@ export async function checkPolicies(): Promise<Check> {
 
 /** Always runs the proof, and its result replaces the remembered one. */
 export async function checkForks(host: string): Promise<Check> {
-  const id = await fingerprint(host)
-  const problems = await proveReadOnly(host)
+  const problems = await proveAgain(host)
   if (problems.length === 0) {
-    rememberPass(id)
     return { state: 'ok', detail: 'a real fork read two files, and could not write (scripted model, no tokens spent)' }
   }
-  forgetPass(id)
   const advice =
     'No fork starts until this passes. Update dtree, or set DTREE_CLAUDE to an unwrapped or earlier Claude Code.'
   return { state: 'fail', detail: `${problems.join('; ')}. ${advice}` }

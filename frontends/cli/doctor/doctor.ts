@@ -1,4 +1,4 @@
-import { findHost } from '../../../core/fork/host.ts'
+import { findHost } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { type Check, checkForks, checkHost, checkNode, checkPolicies } from './checks.ts'
 import { checkPlugin } from './plugin.ts'

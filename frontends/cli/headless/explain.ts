@@ -1,18 +1,18 @@
-import { optionAt, optionKeys } from '../../../core/tree/tree.ts'
+import { optionAt, optionKeys } from '../../../core/session.ts'
 import { printJson } from '../print.ts'
 import { type HeadlessFlags, withQuestion } from './headless.ts'
 
 export function explain(flags: HeadlessFlags): Promise<void> {
-  return withQuestion(flags, async ({ work, root, finish, screen }) => {
+  return withQuestion(flags, async ({ live, root, finish, screen }) => {
     await finish('explain', root)
     if (!flags.json) return console.log(screen(root))
     // A Decision is whole, but the plugin's cheap mode may have left options with only a label.
-    const sketched = optionKeys(work.tree, root).filter(key => {
-      const option = optionAt(work.tree, key)
+    const sketched = optionKeys(live.tree, root).filter(key => {
+      const option = optionAt(live.tree, key)
       return !option?.reversible && !option?.own
     })
     await Promise.all(sketched.map(key => finish('analyse', key)))
-    const choice = work.tree.choices[root]
+    const choice = live.tree.choices[root]
     printJson({
       ...choice,
       context: choice?.context ?? '',

@@ -1,8 +1,17 @@
-import { UserError } from '../../../core/errors.ts'
-import { staleReports } from '../../../core/report/files.ts'
-import { type Key, letterOf, parentOf, pathTo } from '../../../core/tree/keys.ts'
-import { maxOptions } from '../../../core/tree/shapes.ts'
-import { findOption, optionAt, optionKeys, reportRun, type Tree } from '../../../core/tree/tree.ts'
+import {
+  type Key,
+  letterOf,
+  loadJobs,
+  optionAt,
+  optionKeys,
+  parentOf,
+  pathTo,
+  reportRun,
+  staleReports,
+  type Tree,
+  typedInput,
+  UserError,
+} from '../../../core/session.ts'
 import { printable, skipWasmOptimiser } from '../../../guard/guard.ts'
 import { optionName } from '../../shared/view/words.ts'
 import { printJson } from '../print.ts'
@@ -17,49 +26,48 @@ export async function explore(
   flags: HeadlessFlags & { again?: boolean },
 ): Promise<void> {
   const [, path, target] = targetPattern.exec(option.toLowerCase()) ?? []
-  if (!target || (target === 'other') !== Boolean(answer?.trim())) {
+  const label = typedInput(answer ?? '')
+  if (!target || (target === 'other') !== Boolean(label)) {
     throw new UserError('Name what to explore: a letter from A to H, a path such as b.a, all, or other "<answer>".')
   }
-  // A fork makes too few checks to repay the optimiser. Whatever loads after that flag loads slower, so jobs go first.
-  await import('../../../core/engine/jobs.ts')
+  // A fork makes too few checks to repay V8's optimising of the shell parser. Node's own modules load slower once
+  // that is switched off, so the code that needs them is loaded first.
+  await loadJobs()
   skipWasmOptimiser()
   await withQuestion(flags, async headless => {
-    const { work, root, finish, screen } = headless
+    const { live, root, finish, screen } = headless
     await finish('explain', root)
     const choice = `${root}.${path}`.slice(0, -1)
     for (const step of pathTo(choice)) {
-      if (!work.tree.findings[existing(work.tree, step)]) await finish('explore', step)
+      if (!live.tree.findings[existing(live.tree, step)]) await finish('explore', step)
     }
-    const keys = targetsIn(headless, choice, target, answer?.trim() ?? '')
-    const stale = staleReports(work.tree)
-    const isCurrent = (key: Key): boolean => !flags.again && work.tree.findings[key] !== undefined && !stale[key]
+    const keys = targetsIn(headless, choice, target, label)
+    const stale = staleReports(live.tree)
+    const isCurrent = (key: Key): boolean => !flags.again && live.tree.findings[key] !== undefined && !stale[key]
     const results = await Promise.allSettled(keys.map(key => isCurrent(key) || finish('explore', key)))
     const failures = results.map(result => (result.status === 'rejected' ? (result.reason as Error) : undefined))
     if (target !== 'all' && failures[0]) throw failures[0]
     const rows = keys.map((key, index) => ({ key, error: failures[index]?.message }))
     if (flags.json) {
       const reports = rows.map(({ key, error }) => ({
-        ...(error ? { error } : reportJson(work.tree, key)),
+        ...(error ? { error } : reportJson(live.tree, key)),
         option: key.slice(2),
-        label: optionAt(work.tree, key)?.label,
+        label: optionAt(live.tree, key)?.label,
       }))
       printJson(target === 'all' ? reports : reports[0])
     } else console.log(keys.map(screen).join('\n\n'))
     for (const { key, error } of rows.filter(row => row.error)) {
-      console.error(printable(`dtree: ${optionName(work.tree, key)}: ${error}`))
+      console.error(printable(`dtree: ${optionName(live.tree, key)}: ${error}`))
       process.exitCode = 1
     }
   })
 }
 
-function targetsIn({ work }: Headless, choice: Key, target: string, answer: string): Key[] {
-  if (target === 'all') return optionsOf(work.tree, choice)
-  if (target !== 'other') return [existing(work.tree, `${choice}.${target}`)]
-  optionsOf(work.tree, choice)
-  work.record({ type: 'added', key: choice, label: answer })
-  const own = findOption(work.tree, choice, answer)
-  if (!own) throw new UserError(`A decision holds ${maxOptions} options at most. Explore one of those.`)
-  return [own]
+function targetsIn({ live }: Headless, choice: Key, target: string, answer: string): Key[] {
+  if (target === 'all') return optionsOf(live.tree, choice)
+  if (target !== 'other') return [existing(live.tree, `${choice}.${target}`)]
+  optionsOf(live.tree, choice)
+  return [live.addOption(choice, answer)]
 }
 
 function optionsOf(tree: Tree, choice: Key): Key[] {

@@ -1,13 +1,18 @@
 import { realpathSync } from 'node:fs'
 import { constants } from 'node:os'
-import { follow, lastReply, openQuestion } from '../../../core/engine/question.ts'
-import type { Work } from '../../../core/engine/work.ts'
-import { UserError } from '../../../core/errors.ts'
-import { findHost } from '../../../core/fork/host.ts'
-import { findTranscript } from '../../../core/transcript/locate.ts'
-import type { JobKind } from '../../../core/tree/events.ts'
-import type { Key } from '../../../core/tree/keys.ts'
-import { isActive, type Run, rootKeys, type Tree } from '../../../core/tree/tree.ts'
+import {
+  findHost,
+  findTranscript,
+  isActive,
+  type JobKind,
+  type Key,
+  type LiveTree,
+  type Run,
+  rootKeys,
+  Session,
+  type Tree,
+  UserError,
+} from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { Controller } from '../../shared/controller.ts'
 import { plainText } from '../../shared/view/plain.ts'
@@ -19,7 +24,7 @@ import { warn } from '../print.ts'
 export type HeadlessFlags = ForkFlags & { json?: boolean; force?: boolean; question: string }
 
 export type Headless = {
-  work: Work
+  live: LiveTree
   root: Key
   /** Runs a job to its end, and throws why if it fails. */
   finish: (kind: JobKind, key: Key) => Promise<void>
@@ -32,20 +37,17 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   const options = optionsFrom(flags)
   findHost()
   const cwd = realpathSync('.')
-  const { session, path } = findTranscript(cwd, flags.session)
-  const asking = openQuestion(path) ?? (flags.force ? lastReply(path) : undefined)
-  if (!asking) {
+  const session = new Session({ ...findTranscript(cwd, flags.session), cwd }, { options })
+  const controller = new Controller(session, { copy: async () => false, onChange: () => {} })
+  const live = session.find({ orLastReply: flags.force })
+  if (!live) {
     throw new UserError(
       'This conversation does not end on a question. Try again once Claude asks one, or choose another with --session; --force takes the last reply anyway.',
     )
   }
-  const controller = new Controller({ options, copy: async () => false, onChange: () => narrate?.() })
-  let narrate: (() => void) | undefined
-  const work = controller.attach({ session, cwd, asking })
-  narrate = narrator(work)
-  const root = rootKeys(work.tree).find(key => key === flags.question)
-  if (!root) throw new UserError(`--question must be one of: ${rootKeys(work.tree).join(', ')}.`)
-  follow(controller, { session, path, cwd })
+  live.observe(narrator(live))
+  const root = rootKeys(live.tree).find(key => key === flags.question)
+  if (!root) throw new UserError(`--question must be one of: ${rootKeys(live.tree).join(', ')}.`)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
       process.on('exit', () => process.exit(128 + constants.signals[signal]))
@@ -54,12 +56,12 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   }
   try {
     await use({
-      work,
+      live,
       root,
       async finish(kind, key) {
-        const run = await work.run(kind, key)
+        const run = await live.run(kind, key)
         if (run?.state === 'done') return
-        throw new UserError(run?.failure?.message ?? 'The question has closed, or the tree is at its greatest depth.')
+        throw new UserError(run?.failure?.message ?? 'The question has closed.')
       },
       screen(key) {
         void controller.act({ type: 'open', key })
@@ -68,16 +70,16 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
     })
   } finally {
     await controller.close()
-    for (const problem of work.log.problems) warn(problem)
+    for (const problem of live.log.problems) warn(problem)
   }
 }
 
 /** Prints each line of progress once, and none for runs that had ended before. */
-function narrator(work: Work): () => void {
-  const told = new Map(work.tree.runs.filter(run => !isActive(run)).map(({ id }) => [id, Number.POSITIVE_INFINITY]))
+function narrator(live: LiveTree): () => void {
+  const told = new Map(live.tree.runs.filter(run => !isActive(run)).map(({ id }) => [id, Number.POSITIVE_INFINITY]))
   return () => {
-    for (const run of work.tree.runs) {
-      const lines = story(work.tree, run)
+    for (const run of live.tree.runs) {
+      const lines = story(live.tree, run)
       const from = told.get(run.id) ?? 0
       for (const line of lines.slice(from)) console.error(printable(line))
       told.set(run.id, Math.max(from, lines.length))

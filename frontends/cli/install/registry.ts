@@ -1,6 +1,6 @@
 import { execa } from 'execa'
 import { z } from 'zod'
-import { UserError } from '../../../core/errors.ts'
+import { UserError } from '../../../core/session.ts'
 import { pluginManifest } from '../../plugin/manifest.ts'
 
 export const marketplace = 'dtree'

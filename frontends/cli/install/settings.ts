@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
-import { UserError } from '../../../core/errors.ts'
+import { UserError } from '../../../core/session.ts'
 import { marketplace } from './registry.ts'
 
 // Claude Code reorders and reformats settings.json when it adds a plugin, and leaves empty tables when it removes one.

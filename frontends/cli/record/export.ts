@@ -1,6 +1,5 @@
 import { realpathSync, writeFileSync } from 'node:fs'
-import { UserError } from '../../../core/errors.ts'
-import { staleReports } from '../../../core/report/files.ts'
+import { staleReports, UserError } from '../../../core/session.ts'
 import { jsonText, warn } from '../print.ts'
 import { findDecision } from './find.ts'
 import { markdownRecord } from './markdown.ts'

@@ -1,5 +1,4 @@
-import { UserError } from '../../../core/errors.ts'
-import { readAllStored, readStored, type StoredTree, storedIds } from '../../../core/store/stored.ts'
+import { readAllStored, readStored, type StoredTree, storedIds, UserError } from '../../../core/session.ts'
 
 export type Warn = (problem: string) => void
 

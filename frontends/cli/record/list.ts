@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs'
-import type { StoredTree } from '../../../core/store/stored.ts'
-import { optionAt, rootKeys } from '../../../core/tree/tree.ts'
+import { optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'

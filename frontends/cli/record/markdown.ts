@@ -1,4 +1,4 @@
-import { sameLabel } from '../../../core/tree/shapes.ts'
+import { sameLabel } from '../../../core/session.ts'
 import { present } from '../../shared/view/blocks.ts'
 import { reversibility } from '../../shared/view/words.ts'
 import { code, fenced, inline } from './escape.ts'

@@ -1,4 +1,4 @@
-import { letterOf } from '../../../core/tree/keys.ts'
+import { letterOf } from '../../../core/session.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { mermaidText } from './escape.ts'
 import type { RecordedDecision, RecordedOption } from './record.ts'

@@ -1,5 +1,4 @@
-import type { Key } from '../../../core/tree/keys.ts'
-import { findOption, rootKeys, type Tree } from '../../../core/tree/tree.ts'
+import { findOption, type Key, rootKeys, type Tree } from '../../../core/session.ts'
 
 export type Outcome = {
   /** `confirmed` is an answer that the user was left to send, by the clipboard or the prompt. */

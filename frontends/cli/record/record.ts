@@ -1,9 +1,18 @@
 import { relative } from 'node:path'
-import type { StoredTree } from '../../../core/store/stored.ts'
-import type { Usage } from '../../../core/tree/events.ts'
-import type { Key } from '../../../core/tree/keys.ts'
-import type { CheckedReport, Reversible } from '../../../core/tree/shapes.ts'
-import { currentRun, isActive, optionAt, optionKeys, rootKeys, type Tree, totalUsage } from '../../../core/tree/tree.ts'
+import {
+  type CheckedReport,
+  currentRun,
+  isActive,
+  type Key,
+  optionAt,
+  optionKeys,
+  type Reversible,
+  rootKeys,
+  type StoredTree,
+  type Tree,
+  totalUsage,
+  type Usage,
+} from '../../../core/session.ts'
 import { type Outcome, outcomeOf } from './outcome.ts'
 
 // What `dtree export --json` prints. docs/trees.md promises this shape: add to it, and change nothing.

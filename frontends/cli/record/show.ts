@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs'
-import { staleReports } from '../../../core/report/files.ts'
+import { staleReports } from '../../../core/session.ts'
 import { warn } from '../print.ts'
 import { findDecision } from './find.ts'
 import { treeText } from './text.ts'

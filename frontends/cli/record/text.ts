@@ -1,6 +1,13 @@
-import type { StoredTree } from '../../../core/store/stored.ts'
-import { type Key, pathTo } from '../../../core/tree/keys.ts'
-import { currentRun, optionKeys, rootKeys, type Tree, totalUsage } from '../../../core/tree/tree.ts'
+import {
+  currentRun,
+  type Key,
+  optionKeys,
+  pathTo,
+  rootKeys,
+  type StoredTree,
+  type Tree,
+  totalUsage,
+} from '../../../core/session.ts'
 import { startNavigation } from '../../shared/navigation.ts'
 import { type Block, gap, present, text } from '../../shared/view/blocks.ts'
 import { choiceBlocks } from '../../shared/view/choice.ts'

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline'
 import { createBirpc } from 'birpc'
-import { optionsSchema } from '../../../core/engine/options.ts'
+import { optionsSchema } from '../../../core/session.ts'
 import { type EngineCalls, type ModCalls, protocolVersion, serialize } from '../protocol.ts'
-import { pluginSession } from './session.ts'
+import { engineCalls } from './calls.ts'
 
 function quit(message: string): never {
   console.error(message)
@@ -25,13 +25,12 @@ const mod = createBirpc<ModCalls, EngineCalls>(calls, {
   deserialize: JSON.parse,
   timeout: -1,
 })
-const session = pluginSession(mod, options.data)
-Object.assign(calls, session.calls)
+Object.assign(calls, engineCalls(mod, options.data))
 
 function leave(): void {
   // A model call that was made through the mod can no longer be answered, and must not keep this process.
   mod.$close()
-  void session.close().finally(() => process.exit(0))
+  void calls.leave().finally(() => process.exit(0))
 }
 
 input.on('close', leave)

@@ -1,4 +1,4 @@
-import type { Answer } from '../../../core/tree/events.ts'
+import type { Answer } from '../../../core/session.ts'
 import type { Host } from './host.ts'
 import { type Pane, paneRequest } from './pane.ts'
 

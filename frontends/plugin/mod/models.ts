@@ -1,4 +1,4 @@
-import type { HostModels, ModelReply } from '../../../core/engine/jobs.ts'
+import type { HostModels, ModelReply } from '../../../core/session.ts'
 import type { Host, ModelResult } from './host.ts'
 
 const smallReplyTokens = 1500

@@ -1,5 +1,4 @@
-import type { Where } from '../../../core/engine/question.ts'
-import type { Answer } from '../../../core/tree/events.ts'
+import type { Answer, Where } from '../../../core/session.ts'
 import { text, type View } from '../../shared/view/blocks.ts'
 import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
 import type { Handlers } from './draw.ts'

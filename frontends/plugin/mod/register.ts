@@ -1,4 +1,4 @@
-import { mayNeedDecision } from '../../../core/notice/may-need-decision.ts'
+import { mayNeedDecision } from '../../../core/index.ts'
 import { span } from '../../shared/view/blocks.ts'
 import { plainText } from '../../shared/view/plain.ts'
 import { parseSlash, slashUsage } from '../slash.ts'
@@ -69,7 +69,7 @@ export function register(on: On, options: PluginOptions): void {
     if (isWaitMode)
       return { text: (await outlastBudget($, done)) ?? plainText(pane.view.blocks), isTextDisplayOnly: true }
     const { isFullscreen, rows } = pane.terminal
-    // Inline, a short terminal leaves the pane a handful of rows. Escape goes back to that seat.
+    // Inline, a short terminal leaves the pane a handful of rows. So it takes the whole screen, until Escape.
     const isCramped = rows < roomyRows && !(isFullscreen && e.presentation.columns >= dockingColumns)
     if (!pane.isAsking) await $.ui.open({ ...paneRequest, focus: true, ...(isCramped && { placement: 'full' }) })
     return {}

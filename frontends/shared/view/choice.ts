@@ -1,6 +1,15 @@
-import { type Key, letterOf, parentOf } from '../../../core/tree/keys.ts'
-import { sameLabel } from '../../../core/tree/shapes.ts'
-import { type Choice, currentRun, isActive, type Option, optionAt, optionKeys } from '../../../core/tree/tree.ts'
+import {
+  type Choice,
+  currentRun,
+  isActive,
+  type Key,
+  letterOf,
+  type Option,
+  optionAt,
+  optionKeys,
+  parentOf,
+  sameLabel,
+} from '../../../core/session.ts'
 import { type Block, button, buttons, inGroups, led, oneLine, present, span, text } from './blocks.ts'
 import { progress, stateMark } from './progress.ts'
 import type { ViewState } from './state.ts'

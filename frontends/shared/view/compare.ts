@@ -1,6 +1,4 @@
-import type { Key } from '../../../core/tree/keys.ts'
-import type { CheckedReport } from '../../../core/tree/shapes.ts'
-import { optionKeys } from '../../../core/tree/tree.ts'
+import { type CheckedReport, type Key, optionKeys } from '../../../core/session.ts'
 import { type Block, button, buttons, gap, inGroups, oneLine, present, text } from './blocks.ts'
 import { stateMark } from './progress.ts'
 import { bullets } from './report.ts'

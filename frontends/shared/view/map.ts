@@ -1,6 +1,4 @@
-import type { Key } from '../../../core/tree/keys.ts'
-import { sameLabel } from '../../../core/tree/shapes.ts'
-import { optionAt, optionKeys, rootKeys } from '../../../core/tree/tree.ts'
+import { type Key, optionAt, optionKeys, rootKeys, sameLabel } from '../../../core/session.ts'
 import { type Block, button, led, oneLine, present, span, text } from './blocks.ts'
 import { stateMark } from './progress.ts'
 import type { ViewState } from './state.ts'

@@ -1,5 +1,4 @@
-import type { Key } from '../../../core/tree/keys.ts'
-import { currentRun, isActive, type Run } from '../../../core/tree/tree.ts'
+import { currentRun, isActive, type Key, type Run } from '../../../core/session.ts'
 import type { Action } from '../actions.ts'
 import { type Block, button, buttons, present, type Span, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'

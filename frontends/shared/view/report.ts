@@ -1,7 +1,5 @@
 import { relative } from 'node:path'
-import type { Call, Finding } from '../../../core/tree/events.ts'
-import type { Key } from '../../../core/tree/keys.ts'
-import { currentRun, optionAt, reportRun } from '../../../core/tree/tree.ts'
+import { type Call, currentRun, type Finding, type Key, optionAt, reportRun } from '../../../core/session.ts'
 import { type Block, button, buttons, gap, led, oneLine, present, span, text } from './blocks.ts'
 import { progress } from './progress.ts'
 import type { ViewState } from './state.ts'

@@ -1,6 +1,4 @@
-import { composeAnswer, unanswered } from '../../../core/tree/answer.ts'
-import type { Answer } from '../../../core/tree/events.ts'
-import type { Tree } from '../../../core/tree/tree.ts'
+import { type Answer, composeAnswer, type Tree, unanswered } from '../../../core/session.ts'
 import { type Block, button, buttons, led, oneLine, present, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'
 

@@ -1,5 +1,4 @@
-import type { Key } from '../../../core/tree/keys.ts'
-import type { Tree } from '../../../core/tree/tree.ts'
+import type { Key, Tree } from '../../../core/session.ts'
 import type { Navigation } from '../navigation.ts'
 
 /** All that a view is made from. */

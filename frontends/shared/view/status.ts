@@ -1,5 +1,4 @@
-import { rootKey } from '../../../core/tree/keys.ts'
-import { currentRun, isActive, type Tree } from '../../../core/tree/tree.ts'
+import { currentRun, isActive, rootKey, type Tree } from '../../../core/session.ts'
 import { oneLine, span } from './blocks.ts'
 import { plural, tokenCount } from './words.ts'
 

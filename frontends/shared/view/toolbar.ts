@@ -1,5 +1,13 @@
-import { depthOf, isRoot, letterOf } from '../../../core/tree/keys.ts'
-import { currentRun, isActive, isBeingSent, optionAt, optionKeys } from '../../../core/tree/tree.ts'
+import {
+  currentRun,
+  depthOf,
+  isActive,
+  isBeingSent,
+  isRoot,
+  letterOf,
+  optionAt,
+  optionKeys,
+} from '../../../core/session.ts'
 import { choiceInView, optionInView, type Screen } from '../navigation.ts'
 import { type Button, button, present } from './blocks.ts'
 import { draftAnswer } from './review.ts'

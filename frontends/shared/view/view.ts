@@ -1,7 +1,13 @@
-import { mayNeedDecision } from '../../../core/notice/may-need-decision.ts'
-import { picksIn } from '../../../core/tree/answer.ts'
-import { isRoot, pathTo, rootOf } from '../../../core/tree/keys.ts'
-import { currentRun, rootKeys, totalUsage } from '../../../core/tree/tree.ts'
+import {
+  currentRun,
+  isRoot,
+  looksLikeQuestion,
+  pathTo,
+  picksIn,
+  rootKeys,
+  rootOf,
+  totalUsage,
+} from '../../../core/session.ts'
 import { choiceInView } from '../navigation.ts'
 import { type Block, button, buttons, gap, oneLine, present, type Span, span, text, type View } from './blocks.ts'
 import { choiceBlocks } from './choice.ts'
@@ -77,7 +83,7 @@ function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
     400,
   )
   const offer =
-    (tree.isDecision ?? mayNeedDecision(tree.asking.text))
+    (tree.isDecision ?? looksLikeQuestion(tree.asking))
       ? 'This question has not been explained yet.'
       : 'No decision was noticed in this reply. Explain looks for one anyway.'
   const isUntouched = !tree.closed && !currentRun(tree, 'explain', at)

@@ -1,7 +1,13 @@
-import type { Call, Usage } from '../../../core/tree/events.ts'
-import { type Key, letterOf } from '../../../core/tree/keys.ts'
-import type { Reversible } from '../../../core/tree/shapes.ts'
-import { optionAt, type Run, type Tree } from '../../../core/tree/tree.ts'
+import {
+  type Call,
+  type Key,
+  letterOf,
+  optionAt,
+  type Reversible,
+  type Run,
+  type Tree,
+  type Usage,
+} from '../../../core/session.ts'
 import { oneLine, type Span, span } from './blocks.ts'
 
 export const doing = { gate: 'Checking', explain: 'Explaining', analyse: 'Analysing', explore: 'Exploring' }

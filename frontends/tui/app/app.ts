@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
 import { createElement } from 'react'
-import type { Options } from '../../../core/engine/options.ts'
-import { UserError } from '../../../core/errors.ts'
-import { type Conversation, findConversation, listConversations } from '../../../core/transcript/locate.ts'
+import {
+  type Conversation,
+  findConversation,
+  listConversations,
+  type Options,
+  UserError,
+} from '../../../core/session.ts'
 import { bodyColumns } from './frame.tsx'
 import type { Header, Page } from './page.ts'
 import { appButtons, helpPage, pickerPage, welcomePage } from './pages.ts'

@@ -1,4 +1,4 @@
-import type { Conversation } from '../../../core/transcript/locate.ts'
+import type { Conversation } from '../../../core/session.ts'
 import { type Block, gap, led, oneLine, span, text } from '../../shared/view/blocks.ts'
 import { controlsIn, type InputBlock, type Page, type PageBlock, type PageButton } from './page.ts'
 

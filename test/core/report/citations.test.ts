@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { checkCitations } from '../../../core/report/citations.ts'
-import { staleReports } from '../../../core/report/files.ts'
+import { staleReports } from '../../../core/report/stale.ts'
 import { openGuard } from '../../../guard/open.ts'
 import { report } from '../../support/story.ts'
 

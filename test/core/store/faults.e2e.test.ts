@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { execa, execaNode } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
-import { optionsSchema } from '../../../core/engine/options.ts'
+import { optionsSchema } from '../../../core/options.ts'
 import { TreeLog } from '../../../core/store/log.ts'
 import { isAlive, thisProcess } from '../../../core/store/owner.ts'
 import { readStored } from '../../../core/store/stored.ts'

@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { staleReports } from '../../../core/report/files.ts'
+import { staleReports } from '../../../core/report/stale.ts'
 import { TreeLog } from '../../../core/store/log.ts'
 import { readStored } from '../../../core/store/stored.ts'
 import { eventSchema } from '../../../core/tree/events.ts'

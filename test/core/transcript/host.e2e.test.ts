@@ -3,9 +3,15 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import type { Script, ScriptedRequest } from '../../../core/scripted/model.ts'
-import { type Asking, openAskings, readAnswerTo, readAsking, readLeaf } from '../../../core/transcript/asking.ts'
 import { findConversation, listConversations } from '../../../core/transcript/locate.ts'
 import { FORK_MARK, isOurFork } from '../../../core/transcript/mark.ts'
+import {
+  openQuestions,
+  type Question,
+  readAnswerTo,
+  readLeaf,
+  readQuestion,
+} from '../../../core/transcript/question.ts'
 import { type Lab, startLab } from '../../support/lab.ts'
 import { has } from '../../support/programs.ts'
 import type { Terminal } from '../../support/terminal.ts'
@@ -16,7 +22,7 @@ const script: Script = ({ prompt }) => `After ${prompt.split('\n').at(-1)}: A or
 const eventually = <Value>(check: () => Value): Promise<Value> => vi.waitFor(check, { timeout: 60_000, interval: 100 })
 
 /** Forks where the asking says, and returns what the model was sent. */
-async function fork(lab: Lab, resume: string, asking?: Asking): Promise<{ session: string; sent: string }> {
+async function fork(lab: Lab, resume: string, asking?: Question): Promise<{ session: string; sent: string }> {
   const args = ['--fork-session', '--resume-session-at', String(asking?.forkAt)]
   const session = await lab.converse(`${FORK_MARK} Try A`, { resume, args })
   const request: ScriptedRequest | undefined = lab.model.requests.findLast(({ prompt }) => prompt.includes(FORK_MARK))
@@ -31,11 +37,11 @@ async function startInteractive(lab: Lab, prompt: string, ...args: string[]): Pr
 }
 
 /** Waits until the turn that ends in this text is wholly on disk. */
-function finished(path: string, text: string): Promise<Asking | undefined> {
+function finished(path: string, text: string): Promise<Question | undefined> {
   return eventually(() => {
     expect(readFileSync(path, 'utf8').split(text).at(-1)).toContain('turn_duration')
-    expect(readAsking(path)?.text).toContain(text)
-    return readAsking(path)
+    expect(readQuestion(path)?.text).toContain(text)
+    return readQuestion(path)
   })
 }
 
@@ -43,13 +49,13 @@ test('a first turn, a later one and a compaction can each be forked', async () =
   const lab = await startLab({ script })
   const session = await lab.converse('one', { args: ['--effort', 'low'] })
   const path = lab.transcript(session)
-  const first = readAsking(path)
+  const first = readQuestion(path)
   const model = lab.model.requests[0]?.model
   expect(first).toMatchObject({ text: 'After one: A or B?', forkAt: readLeaf(path), effort: 'low', model })
   expect(first?.forkAt).not.toBe(first?.id)
 
   await lab.converse('two', { resume: session })
-  const second = readAsking(path)
+  const second = readQuestion(path)
   expect(second?.text).toBe('After two: A or B?')
   expect(readAnswerTo(path, String(first?.id))).toBe('two')
   expect((await fork(lab, session, first)).sent).not.toContain('After two')
@@ -57,7 +63,7 @@ test('a first turn, a later one and a compaction can each be forked', async () =
   await lab.converse('/cost', { resume: session })
   await lab.converse('/compact', { resume: session })
   expect(readFileSync(path, 'utf8')).toContain('compact_boundary')
-  expect(readAsking(path)).toEqual(second)
+  expect(readQuestion(path)).toEqual(second)
   const forked = await fork(lab, session, second)
   expect(forked.sent).toContain('After two')
   expect(isOurFork(lab.transcript(forked.session))).toBe(true)
@@ -68,7 +74,7 @@ test('an API error leaves nothing waiting', async () => {
   const lab = await startLab({ script: () => ({ status: 400 }) })
   const path = lab.transcript(await lab.converse('one'))
   expect(readFileSync(path, 'utf8')).toContain('API Error')
-  expect(readAsking(path)).toBeUndefined()
+  expect(readQuestion(path)).toBeUndefined()
 })
 
 test('conversations are found under odd, long, linked and clashing directory names', async () => {
@@ -104,13 +110,13 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     await terminal.keys('C-u')
     // A rewind reaches the file only with the next record.
     await terminal.say('/rename Storage')
-    await eventually(() => expect(readAsking(path)).toEqual(asking))
+    await eventually(() => expect(readQuestion(path)).toEqual(asking))
     expect(readLeaf(path)).not.toBe(asking?.forkAt)
     expect(findConversation(lab.project, SESSION, lab.env).title).toBe('Storage')
 
     await terminal.say('!echo hello')
     await finished(path, 'Noted.')
-    expect([...openAskings(path)]).toEqual([expect.objectContaining({ text: 'Noted.' }), asking])
+    expect([...openQuestions(path)]).toEqual([expect.objectContaining({ text: 'Noted.' }), asking])
   })
 
   test("a mod's command leaves the question open, and its prompt answers it", async () => {
@@ -136,7 +142,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
 
     await terminal.say('/show')
     await eventually(() => expect(readFileSync(path, 'utf8')).toContain('Shown by the mod'))
-    expect(readAsking(path)).toEqual(asking)
+    expect(readQuestion(path)).toEqual(asking)
     await terminal.say('/send')
     await finished(path, 'After Take B')
     expect(readAnswerTo(path, String(asking?.id))).toBe('Take B')
@@ -153,7 +159,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     const [terminal, path] = await startInteractive(lab, 'one')
     await terminal.waitFor('Postgres')
     await eventually(() => expect(readFileSync(path, 'utf8')).toContain('"tool_result"'))
-    const asking = readAsking(path)
+    const asking = readQuestion(path)
     expect(asking).toMatchObject({ id: expect.stringMatching(/^toolu_/), text: 'One thing.', questions: QUESTIONS })
 
     const { sent } = await fork(lab, SESSION, asking)

@@ -1,9 +1,9 @@
 import { appendFileSync, readSync, truncateSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
-import { readAsking } from '../../../core/transcript/asking.ts'
 import { linesBackwards } from '../../../core/transcript/lines.ts'
 import { isOurFork } from '../../../core/transcript/mark.ts'
+import { readQuestion } from '../../../core/transcript/question.ts'
 import { fileOf, jsonLines, say, user } from './records.ts'
 
 vi.mock('node:fs', async original => {
@@ -41,7 +41,7 @@ test('a question at the end of 200 MB takes as much reading as at the end of 20 
   const [small, large] = [20, 200].map(megabytes => {
     const path = padded(megabytes, `\n${jsonLines([user('u', 'Go'), say('a', 'A or B?')])}`)
     vi.mocked(readSync).mockClear()
-    expect([readAsking(path)?.id, isOurFork(path)]).toEqual(['a', false])
+    expect([readQuestion(path)?.id, isOurFork(path)]).toEqual(['a', false])
     return vi.mocked(readSync).mock.results.reduce((sum, { value }) => sum + value, 0)
   })
   expect(small).toBeGreaterThan(0)

@@ -1,5 +1,6 @@
 import { thisProcess } from '../../../core/store/owner.ts'
-import type { Asked, JobKind, NewEvent } from '../../../core/tree/events.ts'
+import type { Question } from '../../../core/transcript/question.ts'
+import type { JobKind, NewEvent } from '../../../core/tree/events.ts'
 import { openTree, reduce } from '../../../core/tree/reduce.ts'
 import type { Tree } from '../../../core/tree/tree.ts'
 import { decision, question, report } from '../../support/story.ts'
@@ -9,7 +10,7 @@ import { decision, question, report } from '../../support/story.ts'
 export const opening = {
   session: '11111111-1111-4111-8111-111111111111',
   cwd: '/home/ada/shop',
-  asking: { id: 'asking', text: question } as Asked,
+  asking: { id: 'asking', text: question } as Question,
 }
 
 /** No process has this id. */
@@ -60,7 +61,7 @@ export const handed = (id: string, ...states: string[]): NewEvent[] =>
 export const after = (tree: Tree, ...events: (NewEvent | NewEvent[])[]): Tree =>
   events.flat().reduce((now, event) => reduce(now, { ...event, at: 1000 }), tree)
 
-export const opened = (asking: Partial<Asked> = {}): Tree =>
+export const opened = (asking: Partial<Question> = {}): Tree =>
   openTree({ type: 'opened', at: 0, format: 1, ...opening, asking: { ...opening.asking, ...asking } })
 
 export const treeWith = (...events: (NewEvent | NewEvent[])[]): Tree => after(opened(), explained(), ...events)

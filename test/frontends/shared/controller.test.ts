@@ -2,8 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { optionsSchema } from '../../../core/engine/options.ts'
-import { maxDepth } from '../../../core/tree/tree.ts'
+import { maxDepth, optionsSchema, Session } from '../../../core/session.ts'
 import { parseSlash } from '../../../frontends/plugin/slash.ts'
 import { Controller } from '../../../frontends/shared/controller.ts'
 import { plainText } from '../../../frontends/shared/view/plain.ts'
@@ -15,24 +14,24 @@ async function explained() {
   vi.stubEnv('XDG_STATE_HOME', state)
   const explored: string[] = []
   const copied: string[] = []
-  const controller = new Controller({
+  const where = { session: 's', cwd: state, path: join(state, 'transcript.jsonl') }
+  const session = new Session(where, {
     options: optionsSchema.parse({}),
-    onChange: () => {},
-    copy: async text => copied.push(text) > 0,
-    perform: async ({ run }) => {
+    async *perform({ run }) {
+      yield { type: 'answered' }
       if (run.kind === 'explain') return { type: 'explained', run: run.id, decision }
       explored.push(run.key)
       const finding = { report: report('SQLite', { evidence: [] }), session: 's', files: [], notes: [] }
       return { type: 'reported', run: run.id, finding }
     },
   })
+  const controller = new Controller(session, { onChange: () => {}, copy: async text => copied.push(text) > 0 })
   onTestFinished(() => controller.close().then(() => rmSync(state, { recursive: true })))
-  controller.attach({ session: 's', cwd: state, asking: { id: 'q', text: 'Which?' } })
-  await controller.explain()
+  await session.attach({ id: 'q', text: 'Which?' }).explain()
   const button = (key: string) => controller.view(80).toolbar.find(each => each.key === key)
   const screen = () => plainText(controller.view(80).blocks)
   const slash = (args: string) => parseSlash(args)?.run(controller)
-  return { controller, explored, copied, button, screen, slash }
+  return { session, controller, explored, copied, button, screen, slash }
 }
 
 test('x acts on the pick as it is now, even from a view that was drawn before it', async () => {
@@ -80,14 +79,13 @@ test.each(['i', 'a b', 'all now', 'ab', 'constructor'])('/explain %s means nothi
 })
 
 test('the answer is recorded even when the next question comes before the transcript is looked at', async () => {
-  const { controller } = await explained()
-  const first = controller.latest
-  const path = join(first.tree.cwd, 'transcript.jsonl')
+  const { session } = await explained()
+  const first = session.latest
   const records = [
     { type: 'assistant', uuid: 'q', parentUuid: null, message: { content: 'Which?' } },
     { type: 'user', uuid: 'u', parentUuid: 'q', message: { content: 'neither' } },
   ]
-  writeFileSync(path, records.map(record => `${JSON.stringify(record)}\n`).join(''))
-  controller.attach({ ...first.tree, path, asking: { id: 'next', text: 'And now?' } })
+  writeFileSync(session.where.path, records.map(record => `${JSON.stringify(record)}\n`).join(''))
+  session.attach({ id: 'next', text: 'And now?' })
   expect(first.tree.closed?.reply).toBe('neither')
 })

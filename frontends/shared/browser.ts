@@ -1,45 +1,58 @@
-import { confirm, handOverHere } from '../../core/engine/handover.ts'
-import { Work, type WorkSetup } from '../../core/engine/work.ts'
-import { UserError } from '../../core/errors.ts'
-import { staleReports } from '../../core/report/files.ts'
-import type { TreeLog } from '../../core/store/log.ts'
-import { composeAnswer, unanswered } from '../../core/tree/answer.ts'
-import type { Answer } from '../../core/tree/events.ts'
-import { depthOf, type Key, rootOf } from '../../core/tree/keys.ts'
-import { maxOptions } from '../../core/tree/shapes.ts'
-import { currentRun, findOption, isActive, maxDepth, optionAt, optionKeys, type Tree } from '../../core/tree/tree.ts'
+import {
+  type Answer,
+  composeAnswer,
+  confirm,
+  currentRun,
+  handOverHere,
+  isActive,
+  type Key,
+  type LiveTree,
+  optionAt,
+  optionKeys,
+  rootOf,
+  staleReports,
+  type Tree,
+  typedInput,
+  UserError,
+  unanswered,
+} from '../../core/session.ts'
 import type { Action } from './actions.ts'
-import { choiceInView, followReports, type Move, navigate, optionInView, startNavigation } from './navigation.ts'
+import {
+  choiceInView,
+  followReports,
+  type Move,
+  type Navigation,
+  navigate,
+  optionInView,
+  startNavigation,
+} from './navigation.ts'
 
-export type Frontend = WorkSetup & {
-  /** The view has changed. */
-  onChange: () => void
+/** Where a front end can put text for the user. Each says whether it worked. */
+export type Outlets = {
   copy: (text: string) => Promise<boolean>
   /** Puts text in Claude Code's prompt. Without it, Edit copies. */
   fill?: (text: string) => Promise<boolean>
 }
 
-const maxTypedCharacters = 4000
-
 /** One front end's user on one tree: where they are, what they have picked, and what their actions do. */
-export class Visit {
-  readonly work: Work
-  navigation = startNavigation
-  readonly #frontend: Frontend
+export class TreeBrowser {
+  readonly live: LiveTree
+  readonly #outlets: Outlets
+  /** The navigation, and the tree that it was last brought in line with. */
+  #last: { navigation: Navigation; tree: Tree }
 
-  constructor(log: TreeLog, frontend: Frontend) {
-    let seen = log.tree
-    const onChange = (): void => {
-      this.navigation = followReports(this.navigation, seen, log.tree)
-      seen = log.tree
-      frontend.onChange()
-    }
-    this.#frontend = frontend
-    this.work = new Work(log, { ...frontend, onChange })
+  constructor(live: LiveTree, outlets: Outlets) {
+    this.live = live
+    this.#outlets = outlets
+    this.#last = { navigation: startNavigation, tree: live.tree }
   }
 
   get tree(): Tree {
-    return this.work.tree
+    return this.live.tree
+  }
+
+  get navigation(): Navigation {
+    return followReports(this.#last.navigation, this.#last.tree, this.tree)
   }
 
   /** The keys of the options that the letters now stand for. */
@@ -49,13 +62,13 @@ export class Visit {
 
   /** Resolves once all that the action started has ended. What cannot be done throws a UserError that says why. */
   async act(action: Exclude<Action, { type: 'earlier' }>, tell: (notice: string) => void): Promise<unknown> {
-    const { work } = this
-    const { copy, fill } = this.#frontend
+    const { live } = this
+    const { copy, fill } = this.#outlets
     switch (action.type) {
       case 'explain':
-        return work.run('explain', rootOf(this.navigation.at))
+        return live.run('explain', rootOf(this.navigation.at))
       case 'analyse':
-        return work.run('analyse', action.key ?? this.#optionInView())
+        return live.run('analyse', action.key ?? this.#optionInView())
       case 'pick':
         return this.#pick(action.key)
       case 'explore':
@@ -66,22 +79,22 @@ export class Visit {
         return Promise.all(unexplored.map(key => this.#explore(key)))
       }
       case 'stop':
-        return work.stop(run => action.key === undefined || run.key === action.key)
+        return live.stop(action.key)
       case 'other':
-        return this.#addOwn(typed(action.text))
+        return this.#addOwn(action.text)
       case 'note':
-        return this.#move({ type: 'note', text: typed(action.text) })
+        return this.#move({ type: 'note', text: typedInput(action.text) })
       case 'choose':
         if (!this.#isPicked(action.key)) this.#move({ type: 'pick', key: action.key })
         return this.#move({ type: 'show', screen: 'review' })
       case 'confirm': {
         const answer = this.#answer()
         return answer.text === action.text
-          ? confirm(work, answer, copy)
+          ? confirm(live, answer, copy)
           : this.#move({ type: 'show', screen: 'review' })
       }
       case 'edit':
-        return handOverHere(work, this.#answer(), fill ? 'filled' : 'copied', fill ?? copy)
+        return handOverHere(live, this.#answer(), fill ? 'filled' : 'copied', fill ?? copy)
       case 'continue': {
         const { findings, cwd } = this.tree
         const finding = findings[this.navigation.at] ?? findings[optionInView(this.tree, this.navigation) ?? '']
@@ -94,7 +107,7 @@ export class Visit {
   }
 
   #move(move: Move): void {
-    this.navigation = navigate(this.navigation, this.tree, move)
+    this.#last = { navigation: navigate(this.navigation, this.tree, move), tree: this.tree }
   }
 
   #isPicked(key: Key): boolean {
@@ -110,7 +123,7 @@ export class Visit {
   async #pick(key: Key): Promise<void> {
     this.#move({ type: 'pick', key })
     const isUnanalysed = this.#isPicked(key) && !optionAt(this.tree, key)?.reversible
-    if (this.#frontend.options.cheap && isUnanalysed) await this.work.run('analyse', key)
+    if (this.live.options.cheap && isUnanalysed) await this.live.run('analyse', key)
   }
 
   /** Resolved here, not in the view: keys can be pressed faster than a view is redrawn. */
@@ -124,21 +137,12 @@ export class Visit {
 
   async #explore(key: Key, again = false): Promise<unknown> {
     if (this.tree.findings[key] && !again) return this.#move({ type: 'open', key })
-    if (this.tree.closed) throw new UserError('This question is closed, so nothing more is explored.')
-    if (depthOf(key) > maxDepth)
-      throw new UserError(`A tree is at most ${maxDepth} decisions deep. Continue goes on live.`)
-    return this.work.run('explore', key)
+    return this.live.run('explore', key)
   }
 
   async #addOwn(label: string): Promise<void> {
-    if (label === '') throw new UserError('Type your own answer first.')
-    if (this.tree.closed) throw new UserError('This question is closed.')
     const key = choiceInView(this.tree, this.navigation)
-    if (!this.tree.choices[key])
-      throw new UserError(`The question has to be explained first. Your answer was: ${label}`)
-    this.work.record({ type: 'added', key, label })
-    const own = findOption(this.tree, key, label)
-    if (!own) throw new UserError(`A decision holds ${maxOptions} options at most. Type this in Claude Code: ${label}`)
+    const own = this.live.addOption(key, label)
     this.#move({ type: 'open', key })
     if (!this.#isPicked(own)) await this.#pick(own)
   }
@@ -151,9 +155,4 @@ export class Visit {
     const which = tree.asking.questions ? ` for question ${unanswered(tree, draft).join(', ')}` : ''
     throw new UserError(`Pick an answer first${which}.`)
   }
-}
-
-function typed(text: string): string {
-  if (text.length <= maxTypedCharacters) return text.trim()
-  throw new UserError(`That is over ${maxTypedCharacters} characters. Type a long answer in Claude Code itself.`)
 }

@@ -1,28 +1,31 @@
-import { type AskQuestion, askInput } from './ask-question.ts'
+import * as z from 'zod'
+import { askInput, askQuestion } from './ask-question.ts'
 import { liveRecords } from './live.ts'
 import { blocksOf, textOf } from './record.ts'
 import { type Reply, unansweredReplies } from './replies.ts'
 import { roleOf, typedText } from './role.ts'
 
-/** What a conversation waits on. Whether the text really is a question is for the caller to judge. */
-export type Asking = {
+/** A reply that waits for the user. Whether its text really asks something is for the caller to judge. */
+export const questionSchema = z.object({
   /** Stays the same whatever follows: an AskUserQuestion's tool_use id, or the uuid of the reply's last record. */
-  id: string
+  id: z.string(),
   /** The whole message. It can be empty beside `questions`. */
-  text: string
+  text: z.string(),
   /** For `--resume-session-at`. */
-  forkAt: string | undefined
-  effort?: string
-  model?: string
+  forkAt: z.string().optional(),
+  effort: z.string().optional(),
+  model: z.string().optional(),
   /** Set for a pending AskUserQuestion. */
-  questions?: AskQuestion[]
-}
+  questions: z.array(askQuestion).min(1).max(9).optional(),
+})
+
+export type Question = z.infer<typeof questionSchema>
 
 const ANSWER_WINDOW = { maxBytes: 8 * 1024 * 1024 }
 
 /** Undefined once the person has spoken, while a turn is under way, and after an API error. */
-export function readAsking(path: string): Asking | undefined {
-  for (const reply of unansweredReplies(path)) return toAsking(reply)
+export function readQuestion(path: string): Question | undefined {
+  for (const reply of unansweredReplies(path)) return toQuestion(reply)
   return undefined
 }
 
@@ -30,10 +33,10 @@ export function readAsking(path: string): Asking | undefined {
  * Every reply that the person has yet to answer, newest first. There are several when the model has also replied
  * to a task notification or a `!` command, which leaves the question before it open.
  */
-export function* openAskings(path: string): Generator<Asking> {
+export function* openQuestions(path: string): Generator<Question> {
   for (const reply of unansweredReplies(path)) {
-    const asking = toAsking(reply)
-    if (asking) yield asking
+    const question = toQuestion(reply)
+    if (question) yield question
   }
 }
 
@@ -44,12 +47,12 @@ export function readLeaf(path: string): string | undefined {
 }
 
 /** What the person replied, if that is near the end. Answers to several questions take a line each. */
-export function readAnswerTo(path: string, askingId: string): string | undefined {
+export function readAnswerTo(path: string, questionId: string): string | undefined {
   let nextPrompt: string | undefined
   for (const record of liveRecords(path, ANSWER_WINDOW)) {
-    if (record.uuid === askingId) return nextPrompt
+    if (record.uuid === questionId) return nextPrompt
     if (roleOf(record) === 'prompt') nextPrompt = typedText(record)
-    if (!blocksOf(record, 'tool_result').some(result => result.tool_use_id === askingId)) continue
+    if (!blocksOf(record, 'tool_result').some(result => result.tool_use_id === questionId)) continue
     const answers = Object.entries(record.toolUseResult?.answers ?? {})
     // Someone who dismisses the dialog answers in their next prompt.
     if (answers.length === 0) return nextPrompt
@@ -58,7 +61,7 @@ export function readAnswerTo(path: string, askingId: string): string | undefined
   return undefined
 }
 
-function toAsking(reply: Reply): Asking | undefined {
+function toQuestion(reply: Reply): Question | undefined {
   const { records, last, answered } = reply
   const text = textOf(...records)
   const shared = { text, effort: last.effort, model: last.requestedModel ?? last.message?.model }

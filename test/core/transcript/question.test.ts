@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { openAskings, readAnswerTo, readAsking, readLeaf } from '../../../core/transcript/asking.ts'
+import { openQuestions, readAnswerTo, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
 import {
   ask,
   attachment,
@@ -28,7 +28,7 @@ describe('a closing reply', () => {
   test('is the whole of its last message and no more', () => {
     const earlier = [user('u', 'Go'), say('a1', 'Looking.'), call('a2', 'x'), result('r', 'x')]
     const path = transcript(...earlier, thinking('b1'), say('b2', 'Two ways.'), say('b3', 'Which?'))
-    expect(readAsking(path)).toEqual({ id: 'b3', text: 'Two ways.\n\nWhich?', forkAt: 'b3', model: 'opus' })
+    expect(readQuestion(path)).toEqual({ id: 'b3', text: 'Two ways.\n\nWhich?', forkAt: 'b3', model: 'opus' })
   })
 
   test.each<[string, ...Row[]]>([
@@ -60,7 +60,7 @@ describe('a closing reply', () => {
     ],
     ['a rewind to it', user('v', 'A'), say('b', 'Done.'), system('x', 'local_command', { parentUuid: 't2' })],
   ])('is unchanged by %s', (_, ...rows) => {
-    expect(readAsking(transcript(...TURN, ...rows))).toEqual(ASKING)
+    expect(readQuestion(transcript(...TURN, ...rows))).toEqual(ASKING)
   })
 
   test.each<[string, ...Row[]]>([
@@ -78,17 +78,17 @@ describe('a closing reply', () => {
     ['an interruption', user('x', 'A'), say('b', 'Half a'), user('y', '[Request interrupted by user]')],
     ['a rewind to the start', system('x', 'local_command', { parentUuid: null })],
   ])('is not waiting after %s', (_, ...rows) => {
-    expect(readAsking(transcript(...TURN, ...rows))).toBeUndefined()
+    expect(readQuestion(transcript(...TURN, ...rows))).toBeUndefined()
   })
 
   test('is read from a last line without its newline, with a string for content', () => {
     const path = fileOf(jsonLines([user('u', 'Go'), say('a', '', { content: 'Which?' })]).trimEnd())
-    expect(readAsking(path)?.text).toBe('Which?')
+    expect(readQuestion(path)?.text).toBe('Which?')
   })
 
   test('stays open behind a reply to a notification, until the person speaks', () => {
     const rows = [...TURN, NOTIFICATION, call('b', 'x'), result('r', 'x')]
-    const ids = (...more: Row[]): string[] => [...openAskings(transcript(...rows, ...more))].map(({ id }) => id)
+    const ids = (...more: Row[]): string[] => [...openQuestions(transcript(...rows, ...more))].map(({ id }) => id)
     const queued = attachment('q', { type: 'queued_command', commandMode: 'prompt', prompt: 'A' })
     expect(ids(say('c', 'The build passed.'))).toEqual(['c', 'a'])
     expect(ids(queued, say('c', 'Doing A.'))).toEqual(['c'])
@@ -112,12 +112,12 @@ describe('AskUserQuestion', () => {
     ['with a result between blocks', 'a1', say('a1', 'So.'), call('a2', 'x'), result('r', 'x'), ask('a3', 'q')],
     ['after an answered one', 'u', ask('a1', 'p'), ask('a2', 'q'), result('r', 'p', { parentUuid: 'a1' })],
   ])('is pending %s', (_, forkAt, ...rows) => {
-    expect(readAsking(transcript(user('u', 'Go'), ...rows))).toMatchObject({ id: 'q', forkAt, questions: QUESTIONS })
+    expect(readQuestion(transcript(user('u', 'Go'), ...rows))).toMatchObject({ id: 'q', forkAt, questions: QUESTIONS })
   })
 
   test('is not pending once answered, or when malformed', () => {
-    expect(readAsking(transcript(user('u', 'Go'), ask('a', 'q'), result('r', 'q')))).toBeUndefined()
-    expect(readAsking(transcript(user('u', 'Go'), ask('a', 'q', 'text')))).toBeUndefined()
+    expect(readQuestion(transcript(user('u', 'Go'), ask('a', 'q'), result('r', 'q')))).toBeUndefined()
+    expect(readQuestion(transcript(user('u', 'Go'), ask('a', 'q', 'text')))).toBeUndefined()
   })
 
   test('keeps a preview, also under its earlier name', () => {
@@ -126,7 +126,7 @@ describe('AskUserQuestion', () => {
       { label: 'B', preview: '# B' },
     ]
     const path = transcript(ask('a', 'q', [{ question: 'Which?', options }]))
-    expect(readAsking(path)?.questions?.[0]?.options).toEqual([
+    expect(readQuestion(path)?.questions?.[0]?.options).toEqual([
       { label: 'A', description: '', preview: '# A' },
       { label: 'B', description: '', preview: '# B' },
     ])
@@ -168,8 +168,8 @@ test('the leaf is the newest record of the main conversation', () => {
 })
 
 test('a missing file is empty, and an unreadable one is a clear error', () => {
-  expect(readAsking(`${scratchFolder()}/none.jsonl`)).toBeUndefined()
-  expect(() => readAsking(`${fileOf('')}/below`)).toThrow(/^Cannot read the transcript .*ENOTDIR/)
+  expect(readQuestion(`${scratchFolder()}/none.jsonl`)).toBeUndefined()
+  expect(() => readQuestion(`${fileOf('')}/below`)).toThrow(/^Cannot read the transcript .*ENOTDIR/)
 })
 
 test('no bytes before a turn change its question, and none after it throw', () => {
@@ -182,9 +182,9 @@ test('no bytes before a turn change its question, and none after it throw', () =
     fc.property(fc.array(fc.oneof(fc.uint8Array(), odd)), noise => {
       const turn = Buffer.from(`\n${jsonLines(TURN)}`)
       writeFileSync(path, Buffer.concat([...noise, turn]))
-      expect(readAsking(path)).toEqual(ASKING)
+      expect(readQuestion(path)).toEqual(ASKING)
       writeFileSync(path, Buffer.concat([turn, ...noise]))
-      expect(() => [...openAskings(path), readAnswerTo(path, 'a')]).not.toThrow()
+      expect(() => [...openQuestions(path), readAnswerTo(path, 'a')]).not.toThrow()
     }),
   )
 })

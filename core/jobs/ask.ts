@@ -1,0 +1,83 @@
+import type { z } from 'zod'
+import { Ended } from '../ending.ts'
+import type { ForkPoint } from '../fork/command.ts'
+import type { Progress } from '../fork/events.ts'
+import { openForkGuard } from '../fork/guard.ts'
+import { findHost } from '../fork/host.ts'
+import { runFork } from '../fork/run.ts'
+import { repeatWithRepair } from '../model/prompts.ts'
+import { parseReply } from '../model/reply.ts'
+import { requireProof } from '../proof/require.ts'
+import type { Key } from '../tree/keys.ts'
+import { totalUsage } from '../tree/tree.ts'
+import type { HostModel, Job, ModelReply } from './job.ts'
+
+// The two ways in which a job reaches a model: a call through the front end, and a fork.
+
+type Request<T> = { prompt: string; schema: z.ZodType<T> }
+type TextReply = Extract<ModelReply, { text: string }>
+
+const latestPointNote = 'The asking message could not be found, so this fork started from the end of the conversation.'
+
+/** Undefined where the front end cannot make the call. What it yields as spent includes the `earlier` calls. */
+export async function* callHost(
+  job: Job,
+  model: HostModel | undefined,
+  prompt: string,
+  ...earlier: TextReply[]
+): Progress<TextReply | undefined> {
+  if (job.signal.aborted) throw new Ended('stopped')
+  const reply = await model?.(prompt)
+  if (!reply) return undefined
+  yield { type: 'spent', usage: totalUsage([...earlier, reply]) }
+  if ('error' in reply) throw new Ended('api-error', reply.error)
+  return reply
+}
+
+/** A checked reply, with one repair if need be. Undefined where the front end cannot make the call. */
+export async function* askHost<T>(
+  job: Job,
+  model: HostModel | undefined,
+  request: Request<T>,
+): Progress<T | undefined> {
+  const reply = yield* callHost(job, model, request.prompt)
+  if (!reply) return undefined
+  let parsed = parseReply(reply.text, request.schema)
+  if ('problem' in parsed) {
+    const repaired = yield* callHost(job, model, repeatWithRepair(request.prompt, reply.text, parsed.problem), reply)
+    parsed = parseReply(repaired?.text ?? '', request.schema)
+  }
+  if ('problem' in parsed) throw new Ended('invalid-reply', parsed.problem)
+  return parsed.value
+}
+
+/** Forks the conversation in which the decision at `choice` came up: the real one, or an earlier fork. */
+export async function* askFork<T>(
+  { tree, run, options, models, signal }: Job,
+  choice: Key,
+  request: Request<T> & { maxTurns: number; keepAs?: string },
+): Progress<T> {
+  const host = findHost()
+  await requireProof(host, signal)
+  const from = (point: ForkPoint): Progress<T> =>
+    runFork({
+      ...request,
+      host,
+      env: process.env,
+      point,
+      openGuard: settings => openForkGuard(point, settings, { expectsCommands: run.kind === 'explore' }),
+      timeoutMs: options.timeLimit * 1000,
+      signal,
+    })
+  const above = tree.findings[choice]
+  const { forkAt, effort } = tree.asking
+  const latest = { cwd: tree.cwd, session: above?.session ?? tree.session, effort, parent: await models?.parentRules?.() }
+  if (above) return yield* from(latest)
+  try {
+    if (forkAt) return yield* from({ ...latest, at: forkAt })
+  } catch (error) {
+    if (!(error instanceof Ended && error.ending === 'no-fork-point')) throw error
+  }
+  yield { type: 'noted', note: latestPointNote }
+  return yield* from(latest)
+}

@@ -1,0 +1,24 @@
+import type { ParentRules } from '../../guard/guard.ts'
+import type { ForkEvent } from '../fork/events.ts'
+import type { Options } from '../options.ts'
+import type { NewEvent, Usage } from '../tree/events.ts'
+import type { Run, Tree } from '../tree/tree.ts'
+
+export type ModelReply = { text: string; usage: Usage } | { error: string; usage: Usage }
+
+/** One call without tools. It answers null if it cannot be made just now. */
+export type HostModel = (prompt: string) => Promise<ModelReply | null>
+
+/** The calls that only a front end inside Claude Code can make. */
+export type HostModels = {
+  small: HostModel
+  inConversation: HostModel
+  /** The conversation's rules that no settings file holds. It rejects if they cannot be known. */
+  parentRules?: () => Promise<ParentRules>
+}
+
+/** All that performing a run needs. `tree` is as it was at the start. */
+export type Job = { run: Run; tree: Tree; options: Options; models?: HostModels; signal: AbortSignal }
+
+/** A job yields what happens on its way, and returns the event that completes its run. */
+export type JobProgress = AsyncGenerator<ForkEvent | { type: 'started'; session: string }, NewEvent>

@@ -1,0 +1,57 @@
+import { Ended } from '../ending.ts'
+import type { Options } from '../options.ts'
+import type { NewEvent } from '../tree/events.ts'
+import { type Key, parentOf } from '../tree/keys.ts'
+import { isActive, isBeingSent, type Run, type Tree, totalUsage } from '../tree/tree.ts'
+
+/** What one process knows beyond the log. Runs are given by their ids. */
+export type ProcessState = {
+  name: string
+  options: Options
+  isAlive: (name: string) => boolean
+  /** The runs that it performs, and has not aborted. */
+  running: string[]
+  /** The runs whose result is in and paid for. */
+  answered: ReadonlySet<string>
+  /** The decisions whose conversation one of its forks has put in the model's cache. */
+  cached: ReadonlySet<Key>
+}
+
+export type Step = { append: NewEvent } | { abort: string } | { start: Run }
+
+/** The next thing that this process owes the tree, if any. Ending comes before starting. */
+export function nextStep(tree: Tree, self: ProcessState): Step | undefined {
+  const active = tree.runs.filter(isActive)
+  const own = active.filter(({ owner }) => owner === self.name)
+
+  const orphan = active.find(({ owner }) => !self.isAlive(owner))
+  if (orphan) return { append: failure(orphan, new Ended('interrupted')) }
+
+  const { answer } = tree
+  if (answer?.to && isBeingSent(tree) && !self.isAlive(answer.to)) {
+    return { append: { type: 'handed', id: answer.id, state: 'failed', why: 'the plugin has gone' } }
+  }
+
+  const { spendCap } = self.options
+  const overBudget = (totalUsage(tree.runs).costUsd ?? 0) >= spendCap && own.find(({ id }) => !self.answered.has(id))
+  if (overBudget) return { append: failure(overBudget, new Ended('over-budget', `$${spendCap}`)) }
+
+  // This is how Stop reaches a fork, from whichever process: the run ends in the log, and its owner follows.
+  const abort = self.running.find(id => !active.some(run => run.id === id))
+  if (abort) return { abort }
+
+  const start = own.find(run => run.state === 'queued' && mayStart(run, tree, self))
+  return start && { start }
+}
+
+export function failure(run: Run, { ending, message }: Ended): NewEvent {
+  return { type: 'failed', run: run.id, ending, message }
+}
+
+/** Siblings wait for the first fork's first reply: started together, each would pay to fill the cache. */
+function mayStart({ kind, key }: Run, tree: Tree, self: ProcessState): boolean {
+  if (kind !== 'explore') return true
+  const forks = tree.runs.filter(run => run.kind === 'explore' && run.state === 'running')
+  const hasSibling = forks.some(run => self.running.includes(run.id) && parentOf(run.key) === parentOf(key))
+  return forks.length < self.options.parallel && (!hasSibling || self.cached.has(parentOf(key)))
+}

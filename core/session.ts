@@ -1,0 +1,188 @@
+// The front door: all that a front end may use of core. The Session comes first, and the rest is re-exported below.
+
+import { EventEmitter } from 'node:events'
+import { statSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { deliver, type Send } from './live/handover.ts'
+import { LiveTree } from './live/live-tree.ts'
+import type { RunnerSetup } from './live/runner.ts'
+import type * as scripted from './scripted/stage.ts'
+import { TreeLog, treeId } from './store/log.ts'
+import { awaitQuestion, findQuestion, looksLikeQuestion } from './transcript/find-question.ts'
+import { type Question, readAnswerTo } from './transcript/question.ts'
+import type { Answer } from './tree/events.ts'
+import { isActive } from './tree/tree.ts'
+import { watchPath } from './watch.ts'
+
+/** A conversation's id and transcript, and the directory that it was started in. */
+export type Where = { session: string; path: string; cwd: string }
+
+/** With `send`, this process is the one that hands confirmed answers to Claude, whichever front end confirmed them. */
+export type SessionSetup = RunnerSetup & { send?: Send }
+
+const maxTrees = 20
+/** Longer than the transcript takes to show an answer that was just sent. */
+const reopenAfterMs = 5000
+/** A transcript written this recently may still lack the records that end its turn. */
+const settledMs = 500
+/** How long a plugin gets to start asking whether a fresh reply is a decision, which may save explaining it. */
+const pluginHeadStartMs = 1500
+
+/** One conversation, and a tree for each of its questions. It closes a question once the transcript has gone past it. */
+export class Session extends EventEmitter<{ change: []; question: [LiveTree]; problem: [string] }> {
+  readonly where: Where
+  /** Oldest first. */
+  trees: LiveTree[] = []
+  /** True from `follow` until the transcript has first been searched. */
+  isReading = false
+  readonly #setup: SessionSetup
+  readonly #unwatch: () => void
+  readonly #explainedUnasked = new WeakSet<LiveTree>()
+  #state: 'open' | 'following' | 'closed' = 'open'
+  #writes = 0
+
+  constructor(where: Where, setup: SessionSetup) {
+    super()
+    this.where = where
+    this.#setup = setup
+    this.#unwatch = watchPath(where.path, () => this.#reporting(this.#onWrite()))
+  }
+
+  get latest(): LiveTree | undefined {
+    return this.trees.at(-1)
+  }
+
+  /** Attaches to the question that the conversation waits on. It spends nothing. */
+  find({ orLastReply = false } = {}): LiveTree | undefined {
+    const { path } = this.where
+    const question = findQuestion(path, looksLikeQuestion) ?? (orLastReply ? findQuestion(path) : undefined)
+    this.isReading = false
+    if (question) return this.attach(question)
+    this.emit('change')
+    return undefined
+  }
+
+  /** Makes `question` the latest, and closes the one before. It spends nothing. */
+  attach(question: Question): LiveTree {
+    const { session, cwd } = this.where
+    const live =
+      this.trees.find(({ log }) => log.id === treeId(session, question.id)) ??
+      this.#join(new TreeLog({ session, cwd, asking: question }))
+    if (live !== this.latest) {
+      this.moveOn()
+      this.trees = [...this.trees.filter(each => each !== live), live]
+      for (const old of this.trees.splice(0, this.trees.length - maxTrees)) void old.close()
+      this.emit('question', live)
+    }
+    const { closed } = live.tree
+    // The user has rewound to a question that was answered before.
+    if (closed && Date.now() - closed.at > reopenAfterMs) live.record({ type: 'reopened' })
+    // An AskUserQuestion can only be answered by whoever holds its tool call, and they say so themselves.
+    if (this.#setup.send && !question.questions) live.listen(true)
+    this.emit('change')
+    return live
+  }
+
+  /** Closes the latest question, with what the user replied if the transcript has that. */
+  moveOn(): void {
+    const live = this.latest
+    if (!live || live.tree.closed?.reply) return
+    const reply = readAnswerTo(this.where.path, live.tree.asking.id)
+    if (reply || !live.tree.closed) live.record({ type: 'closed', reply })
+  }
+
+  /** From now on, finds each question as it comes, and explains it. That spends tokens. */
+  follow(): void {
+    this.#state = 'following'
+    this.isReading = true
+    const writtenAt = statSync(this.where.path, { throwIfNoEntry: false })?.mtimeMs ?? 0
+    if (Date.now() - writtenAt > settledMs) this.#reporting(this.#findAndExplain(true, 0))
+  }
+
+  /** Resolves once this process's forks are gone. The questions stay open in the store. */
+  async close(): Promise<void> {
+    this.#state = 'closed'
+    this.#unwatch()
+    await Promise.all(this.trees.map(live => live.close()))
+  }
+
+  #join(log: TreeLog): LiveTree {
+    const live = new LiveTree(log, this.#setup)
+    const { send } = this.#setup
+    const sendIfOpen = async (answer: Answer): Promise<string | undefined> =>
+      this.#hasGonePast(live) ? 'the question had closed' : send?.(answer)
+    live.observe(() => {
+      if (send) void deliver(live, sendIfOpen)
+      this.emit('change')
+    })
+    return live
+  }
+
+  /** A question without a fork point was never found in the transcript, so its absence there says nothing. */
+  #hasGonePast({ tree: { asking } }: LiveTree): boolean {
+    return asking.forkAt !== undefined && !findQuestion(this.where.path, ({ id }) => id === asking.id)
+  }
+
+  async #onWrite(): Promise<void> {
+    if (!statSync(this.where.path, { throwIfNoEntry: false })) return
+    if (this.latest && !this.latest.tree.closed?.reply && this.#hasGonePast(this.latest)) this.moveOn()
+    if (this.#state !== 'following') return
+    const write = ++this.#writes
+    await awaitQuestion(this.where.path)
+    // A plain reply does not push aside a decision, or the news that its answer arrived.
+    const hasDecision = Object.keys(this.latest?.tree.choices ?? {}).length > 0
+    if (write === this.#writes && this.#state === 'following')
+      await this.#findAndExplain(!hasDecision, pluginHeadStartMs)
+  }
+
+  /** Each question is explained unasked only once, so that Stop and a failure are final. */
+  async #findAndExplain(orLastReply: boolean, delayMs: number): Promise<void> {
+    const live = this.find({ orLastReply })
+    if (!live || !looksLikeQuestion(live.tree.asking) || this.#explainedUnasked.has(live)) return
+    this.#explainedUnasked.add(live)
+    await sleep(live.tree.asking.questions ? 0 : delayMs)
+    live.refresh()
+    await live.until(({ runs }) => !runs.some(run => run.kind === 'gate' && isActive(run)))
+    if (this.#state === 'following' && live === this.latest && live.tree.isDecision !== false) await live.explain()
+  }
+
+  #reporting(work: Promise<void>): void {
+    work.catch((error: Error) => this.emit('problem', `The conversation cannot be followed: ${error.message}`))
+  }
+}
+
+// Acting on a tree.
+export { UserError } from './errors.ts'
+// Claude Code and its conversations.
+export { withoutParentSession } from './fork/command.ts'
+export * from './fork/host.ts'
+export type { HostModels, ModelReply } from './jobs/job.ts'
+export { confirm, handOverHere } from './live/handover.ts'
+export { loadJobs } from './live/runner.ts'
+export { rehearsalOver } from './model/prompts.ts'
+export { type Options, optionsSchema } from './options.ts'
+// Reading a tree.
+export { staleReports } from './report/stale.ts'
+// For the doctor and the demo. These start programs, and load on first use.
+export type { Script, ScriptedRequest } from './scripted/model.ts'
+export type { Reply } from './scripted/reply.ts'
+export type { Stage } from './scripted/stage.ts'
+// Stored trees.
+export { treePath } from './store/log.ts'
+export { isAlive } from './store/owner.ts'
+export * from './store/stored.ts'
+export { askInput } from './transcript/ask-question.ts'
+export { hostConfigFolder, transcriptFolder } from './transcript/folder.ts'
+export * from './transcript/locate.ts'
+export { FORK_MARK, isOurFork } from './transcript/mark.ts'
+export * from './tree/answer.ts'
+export type * from './tree/events.ts'
+export * from './tree/keys.ts'
+export { type CheckedReport, type Decision, type Report, type Reversible, sameLabel } from './tree/shapes.ts'
+export * from './tree/tree.ts'
+export type { LiveTree }
+export { awaitQuestion, looksLikeQuestion, watchPath }
+export const hostVersion = async (host: string) => (await import('./fork/version.ts')).hostVersion(host)
+export const proveAgain = async (host: string) => (await import('./proof/require.ts')).proveAgain(host)
+export const withStage: typeof scripted.withStage = async (options, play) =>
+  (await import('./scripted/stage.ts')).withStage(options, play)
