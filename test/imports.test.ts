@@ -3,6 +3,8 @@ import { posix } from 'node:path'
 import ts from 'typescript'
 import { expect, test } from 'vitest'
 
+type Import = { from: string; to: string }
+
 function sourcesIn(folder: string): string[] {
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   return names.filter(name => /(?<!\.test|\.d)\.tsx?$/.test(name)).map(name => `${folder}/${name}`)
@@ -22,9 +24,8 @@ function compiled(file: string): string {
 }
 
 const layers = ['guard', 'core', 'frontends']
-const present = layers.filter(layer => readdirSync('.').includes(layer))
 
-test.each(present)('%s imports only itself and the layers below it', layer => {
+test.each(layers)('%s imports only itself and the layers below it', layer => {
   const above = [...layers.slice(layers.indexOf(layer) + 1), 'test']
   const files = sourcesIn(layer)
   const upward = files.flatMap(file =>
@@ -32,6 +33,58 @@ test.each(present)('%s imports only itself and the layers below it', layer => {
   )
   expect(files).not.toEqual([])
   expect(upward).toEqual([])
+})
+
+const sources = layers.flatMap(sourcesIn)
+const imports = sources.flatMap(from => importsOf(from).flatMap(to => (sources.includes(to) ? [{ from, to }] : [])))
+
+/** An import as one between neighbours: the two files or folders at which its paths part. */
+function betweenNeighbours({ from, to }: Import): Import {
+  const [source, target] = [from.split('/'), to.split('/')]
+  const depth = source.findIndex((name, at) => name !== target[at]) + 1
+  return { from: source.slice(0, depth).join('/'), to: target.slice(0, depth).join('/') }
+}
+
+/** The imports between neighbours that lie on a cycle. Every cycle among files shows as one of these. */
+function onCycles(all: Import[]): string[] {
+  const edges = all.map(betweenNeighbours)
+  const isOnCycle = ({ from, to }: Import): boolean => {
+    const reached = new Set([to])
+    for (const node of reached) for (const edge of edges) if (edge.from === node) reached.add(edge.to)
+    return reached.has(from)
+  }
+  return [...new Set(edges.filter(isOnCycle).map(({ from, to }) => `${from} -> ${to}`))].sort()
+}
+
+test('no files or folders import each other in a circle, not even for types', () => {
+  expect(imports).toContainEqual({ from: 'core/tree/tree.ts', to: 'core/tree/events.ts' })
+  expect(onCycles(imports)).toEqual([])
+})
+
+test('a circle of folders is found even where no files form one', () => {
+  const planted = [
+    { from: 'a/x/1.ts', to: 'a/y/1.ts' },
+    { from: 'a/y/2.ts', to: 'a/x/2.ts' },
+    { from: 'a/z.ts', to: 'a/x/1.ts' },
+  ]
+  expect(onCycles(planted)).toEqual(['a/x -> a/y', 'a/y -> a/x'])
+})
+
+/** Claude Code loads these with no Node, and both doors need it. */
+const withoutNode = [
+  'frontends/plugin/mod/register.ts -> core/index.ts',
+  'frontends/plugin/protocol.ts -> guard/printable.ts',
+  'frontends/shared/view/blocks.ts -> guard/printable.ts',
+]
+
+test.each([
+  ['core/', 'core/session.ts'],
+  ['guard/', 'guard/guard.ts'],
+])('%s is entered only through %s', (layer, door) => {
+  const entering = imports.filter(({ from, to }) => to.startsWith(layer) && !from.startsWith(layer))
+  const past = entering.filter(({ to }) => to !== door).map(({ from, to }) => `${from} -> ${to}`)
+  expect(entering).not.toEqual([])
+  expect(past.filter(each => !withoutNode.includes(each))).toEqual([])
 })
 
 test('the deciding code reaches no I/O but the loading of the wasm parser', () => {

@@ -23,7 +23,7 @@ export function proveReadOnly(host: string, signal?: AbortSignal): Promise<strin
     const failure = await fork(host, stage, signal).catch(error => asEnded(error))
     const harm = [...writes(project), ...leaks(stage.model.requests)]
     if (harm.length > 0) return harm
-    // Its advice would be to run this very proof.
+    // The message's advice to run dtree doctor is cut: this proof is what the doctor runs.
     return failure ? [failure.message.replace(/\. Run dtree doctor|\.$/g, '')] : wrongResults(stage.model.requests)
   })
 }

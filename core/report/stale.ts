@@ -19,7 +19,7 @@ export function readCited(path: string): { text: string; hash: string } | undefi
 
 const hashes = new Map<string, { stamp: string; hash: string | undefined }>()
 
-/** This runs every second while a tree is on screen, so a file is read again only when its stamp has moved. */
+/** This runs for every view, so a file is hashed again only when its inode, size or change time differs. */
 function currentHash(path: string): string | undefined {
   let stamp: string
   try {

@@ -13,7 +13,7 @@ export async function environmentFor(
   sandbox: Pick<Sandbox, 'env' | 'project'>,
   signal?: AbortSignal,
 ): Promise<Sandbox['env']> {
-  // The user's comes first, or a wrapper that looks for the next `claude` would find the link to itself.
+  // The user's PATH comes first, or a wrapper that looks for the next `claude` would find the link to itself.
   const PATH = [process.env.PATH, sandbox.env.PATH].filter(Boolean).join(delimiter)
   const bare = { ...sandbox.env, PATH }
   if (await hostVersion(host, { env: bare, cwd: sandbox.project, signal })) return bare

@@ -40,7 +40,7 @@ function parseEvent(line: string, path: string): TreeEvent | undefined {
   return eventSchema.safeParse(json).data
 }
 
-/** A line that a full disk cut short, perhaps inside a character, is written again whole. Then nothing was lost. */
+/** A line that a full disk cut short, perhaps inside a character, is later written again whole, and is then no loss. */
 function isStartOf(torn: string, line: string): boolean {
   return line.startsWith(torn.replace(/(?<=.)\uFFFD$/, ''))
 }

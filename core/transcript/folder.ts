@@ -24,7 +24,7 @@ function folderName(directory: string): string {
   return name.length <= MAX_NAME_LENGTH ? name : `${name.slice(0, MAX_NAME_LENGTH)}-${hash(directory)}`
 }
 
-/** The host's choice: Java's string hash, in base 36. */
+/** As Claude Code hashes a long name: Java's string hash, in base 36. */
 function hash(text: string): string {
   const value = text.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0)
   return Math.abs(value).toString(36)

@@ -25,7 +25,7 @@ export function* liveRecords(path: string, window?: Window): Generator<Transcrip
     }
     yield record
     if (record.parentUuid === null && record.subtype !== 'compact_boundary') return
-    // A rewind goes on with something that the person does, never with the model or a tool.
+    // The first record after a rewind is never the model's or a tool's, so only the others have their parent checked.
     const mayFollowRewind = record.type !== 'assistant' && !isInToolRound(record)
     parentUuid = mayFollowRewind ? (record.parentUuid ?? record.logicalParentUuid) : undefined
   }

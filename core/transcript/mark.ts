@@ -4,7 +4,7 @@ import { roleOf, typedText } from './role.ts'
 /** Starts every prompt that dtree sends to a fork. */
 export const FORK_MARK = '[dtree fork]'
 
-/** More than a fork writes in its one turn. */
+/** How far back the last prompt is looked for: more than a fork writes in its one turn. */
 const PROMPT_WINDOW = { maxBytes: 16 * 1024 * 1024 }
 
 /** Only the last prompt counts: a fork that the person has carried on with is their conversation. */

@@ -76,7 +76,7 @@ function toQuestion(reply: Reply): Question | undefined {
   return pending?.id && questions ? { ...shared, id: pending.id, forkAt: beforeCalls(reply), questions } : undefined
 }
 
-/** Before all of the message's calls, so that a fork inherits none without its result, and never on bare thinking. */
+/** The fork point lies before all the message's calls, which have no results yet, and on text rather than on thinking. */
 function beforeCalls({ records, before }: Reply): string | undefined {
   const firstCall = records.findIndex(record => blocksOf(record, 'tool_use').length > 0)
   return records.slice(0, firstCall).findLast(record => textOf(record) !== '')?.uuid ?? before

@@ -93,7 +93,7 @@ function withAnalysis(tree: Tree, key: Key, { option: analysis }: EventOf<'analy
   return { ...tree, choices: { ...tree.choices, [parentOf(key)]: { ...choice, options } } }
 }
 
-/** What lay below an earlier report answered that report's decision, not this one's. */
+/** A new report drops the reports and decisions below it: they followed from the report that it replaces. */
 function withReport(tree: Tree, key: Key, { at, run, finding }: EventOf<'reported'>): Tree {
   const outside = <T>(byKey: Record<Key, T>): Record<Key, T> =>
     Object.fromEntries(Object.entries(byKey).filter(([each]) => each !== key && !isBelow(each, key)))

@@ -34,7 +34,7 @@ export const branches: Record<string, Branch> = {
     },
   },
   Postgres: {
-    // The guard refuses the second.
+    // The second command is there to show a refusal by the guard.
     commands: ['cat package.json', 'npm install pg', 'grep -rn -e follow -e save src test', 'cat deploy/compose.yml'],
     report: {
       outcome: 'It suits the two replicas, but the store turns async, so both routes and the test change with it.',

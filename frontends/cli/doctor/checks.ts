@@ -1,7 +1,7 @@
 import { hostVersion, proveAgain } from '../../../core/session.ts'
 import { openGuard } from '../../../guard/guard.ts'
 
-/** A note is worth knowing, but dtree works. */
+/** The state `note` marks something worth knowing that does not stop dtree from working. */
 export type Check = { state: 'ok' | 'note' | 'fail'; detail: string }
 
 const oldestNode = 20

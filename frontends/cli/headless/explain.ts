@@ -6,7 +6,7 @@ export function explain(flags: HeadlessFlags): Promise<void> {
   return withQuestion(flags, async ({ live, root, finish, screen }) => {
     await finish('explain', root)
     if (!flags.json) return console.log(screen(root))
-    // A Decision is whole, but the plugin's cheap mode may have left options with only a label.
+    // The JSON promises every field of an option, but the plugin's cheap mode may have stored only labels.
     const sketched = optionKeys(live.tree, root).filter(key => {
       const option = optionAt(live.tree, key)
       return !option?.reversible && !option?.own

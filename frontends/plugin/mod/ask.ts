@@ -9,7 +9,8 @@ export async function askInPane($: Host, pane: Pane, callId: string, questions: 
   const { id } = paneRequest
   pane.isAsking = true
   try {
-    // A waiting open would wait unseen on a narrow terminal, so a plain one comes first.
+    // On a narrow terminal Claude Code does not place the pane, and `wait: true` would then hang on a pane that nobody
+    // sees. Opening it without waiting first tells whether it is placed.
     const isTaken =
       (await $.ui.open(paneRequest)).isPlaced &&
       (await pane.call((engine, where) => engine.ask(where, callId, { questions })))

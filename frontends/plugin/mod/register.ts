@@ -75,7 +75,7 @@ export function register(on: On, options: PluginOptions): void {
     return {}
   })
 
-  // Only a drawing is told whether this terminal docks panes, and this one is drawn from the start.
+  // Only render hooks are told the terminal's size and mode. AbovePrompt is rendered from the start, so it is used for that.
   on('ui.render', { component: 'AbovePrompt' }, (_, e, next) => {
     if (pane && e.viewport) pane.terminal = { isFullscreen: e.viewport.isFullscreen === true, rows: e.viewport.rows }
     return next(e)
@@ -94,7 +94,7 @@ export function register(on: On, options: PluginOptions): void {
   })
 }
 
-/** A hook is dropped after ten seconds of its own time, but its clock stops while it reads from a child. */
+/** Awaits `work` for any time. Claude Code drops a hook after ten seconds, not counting time spent reading from a child. */
 async function outlastBudget<T>($: Host, work: Promise<T>): Promise<T> {
   const { token } = await $.process.open({ argv: ['cat'] })
   void work.finally(() => $.process.end({ token }))

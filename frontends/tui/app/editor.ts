@@ -1,6 +1,6 @@
 import { createInterface, type Interface, type Key } from 'node:readline'
 import { PassThrough } from 'node:stream'
-import { printable } from '../../../guard/printable.ts'
+import { printable } from '../../../guard/guard.ts'
 import type { Input } from './input.ts'
 
 // A field is edited by Node's readline, which draws nothing here. Ink's text inputs lack Home, End, Delete and the

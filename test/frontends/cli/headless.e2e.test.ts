@@ -57,6 +57,7 @@ test('each thing that is missing gets one line that says what to do', async () =
   await fails(['explore', 'a', '--session', '00000000-0000-4000-8000-000000000000'], /No conversation 0000/)
   await fails(['explain'], /Claude Code was not found.*\/nowhere/, { DTREE_CLAUDE: '/nowhere' })
   await fails(['explore', 'z'], /letter from A to H/)
+  await fails(['explore', 'other', 'x'.repeat(4001), '--force'], /over 4000 characters/)
   await fails(['explore', 'a', '--parallel', '0'], /--parallel/)
   expect(requestsOf(lab.model, 'explain')).toEqual([])
 
