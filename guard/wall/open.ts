@@ -9,10 +9,12 @@ import type { Place } from './hidden.ts'
 import { hostWall, type UsersSandbox } from './host-sandbox.ts'
 import type { Wall } from './wall.ts'
 
-/** The guard's verdict on a call, with `toRun` for the text of an approved line. */
-export type JudgeCall = (call: ToolCall, toRun: Render) => ToolVerdict
-
-export type WalledGuard = Omit<Wall, 'launch'> & { checkToolCall: (call: ToolCall) => ToolVerdict }
+export type ForkWall = Omit<Wall, 'launch'> & {
+  /** The text for an approved line: confined and bounded. */
+  toRun: Render
+  /** Finishes the verdict on a call that was judged with `toRun`. It never throws. */
+  amend: (call: ToolCall, verdict: ToolVerdict) => ToolVerdict
+}
 
 /** A policy requires the wall, and this machine has none. */
 export class WallMissing extends Error {}
@@ -23,33 +25,30 @@ const hostTimeoutMs = 3 * bounds.seconds * 1000
 /** The keys under which Claude Code's own tools take a file. */
 const fileKeys = ['file_path', 'filePath', 'path']
 
-/** Puts the bounds, and the wall that this machine can give, round the calls that `judge` allows in one fork. */
-export async function openWall(judge: JudgeCall, place: Place, users: UsersSandbox = {}): Promise<WalledGuard> {
+/** The bounds, and the wall that this machine can give, for the calls of one fork. */
+export async function openWall(place: Place, users: UsersSandbox = {}): Promise<ForkWall> {
   const { launch, ...wall } = await buildWall(place, users)
-
-  function check(call: ToolCall): ToolVerdict {
-    let leavesHostSandbox: boolean | undefined
-    const verdict = judge(call, approved => {
-      const launched = launch(approved)
-      leavesHostSandbox = launched.leavesHostSandbox
-      return bounded(launched.line, place.env)
-    })
-    if (!verdict.allowed) return verdict
-    if (call.tool === 'Bash') {
-      const options = { timeout: hostTimeoutMs, ...(leavesHostSandbox && { dangerouslyDisableSandbox: true }) }
-      return { ...verdict, input: { ...verdict.input, ...options } }
-    }
-    for (const path of fileKeys.map(key => verdict.input[key])) {
-      if (typeof path === 'string') checkToolFile(path, place.context)
-    }
-    return verdict
-  }
-
+  const outsideHostSandbox = new Set<unknown>()
   return {
     ...wall,
-    checkToolCall: call => {
+    toRun: approved => {
+      const { line, leavesHostSandbox } = launch(approved)
+      const command = bounded(line, place.env)
+      if (leavesHostSandbox) outsideHostSandbox.add(command)
+      return command
+    },
+    amend: ({ tool }, verdict) => {
+      if (!verdict.allowed) return verdict
+      const { input } = verdict
+      if (tool === 'Bash') {
+        const leave = outsideHostSandbox.has(input.command) && { dangerouslyDisableSandbox: true }
+        return { ...verdict, input: { ...input, timeout: hostTimeoutMs, ...leave } }
+      }
       try {
-        return check(call)
+        for (const path of fileKeys.map(key => input[key])) {
+          if (typeof path === 'string') checkToolFile(path, place.context)
+        }
+        return verdict
       } catch (error) {
         return { allowed: false, ...refusalFrom(error) }
       }

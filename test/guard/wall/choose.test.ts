@@ -1,8 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { judgeToolCall } from '../../../guard/tool-call.ts'
 import { chooseWall } from '../../../guard/wall/choose.ts'
-import { openWall } from '../../../guard/wall/open.ts'
 import { blockedBwrap, scratch } from './support.ts'
 
 const works = '#!/bin/sh\necho >> "$0.calls"\n'
@@ -37,14 +35,9 @@ test('a policy that requires the wall opens no fork without it', async () => {
 })
 
 async function onMac(enabled: boolean) {
-  const { place, root } = machineWith({ 'sandbox-exec': works }, '[commands.kubectl]\n[commands."kubectl get"]')
-  const context = { ...place.context, platform: 'darwin' }
+  const { open, root } = machineWith({ 'sandbox-exec': works }, '[commands.kubectl]\n[commands."kubectl get"]')
   const users = { enabled, filesystem: { allowWrite: ['/data'] } }
-  const wall = await openWall(
-    (call, run) => judgeToolCall(call, place.policy, context, run),
-    { ...place, context },
-    users,
-  )
+  const wall = await open(undefined, { platform: 'darwin', users })
   return { root, ...wall, check: (command: string) => wall.checkToolCall({ tool: 'Bash', input: { command } }) }
 }
 

@@ -8,7 +8,7 @@ import { loadLayers } from '../../../guard/policy/layers.ts'
 import { builtinPolicy } from '../../../guard/policy/load.ts'
 import { parsePolicy } from '../../../guard/policy/parse.ts'
 import type { Policy } from '../../../guard/rules/policy.ts'
-import { judgeToolCall } from '../../../guard/tool-call.ts'
+import { judgeToolCall, type ToolCall } from '../../../guard/tool-call.ts'
 import { chooseWall } from '../../../guard/wall/choose.ts'
 import { openWall } from '../../../guard/wall/open.ts'
 
@@ -64,14 +64,16 @@ export function scratch(files: Record<string, string> = {}, rules = '') {
     execa(program, ['-c', command], { cwd: project, env, extendEnv: false, reject: false, all: true, stdin: 'ignore' })
 
   /** The wall always has the true policy. `mistake` changes only the guard's. */
-  async function open(mistake = (each: Policy) => each) {
-    const wall = await openWall((call, toRun) => judgeToolCall(call, mistake(policy), context, toRun), place)
+  async function open(mistake = (each: Policy) => each, { platform = context.platform, users = {} } = {}) {
+    const wall = await openWall({ ...place, context: { ...context, platform } }, users)
+    const checkToolCall = (call: ToolCall) =>
+      wall.amend(call, judgeToolCall(call, mistake(policy), context, wall.toRun))
     const run = (command: string, program?: string) => {
-      const verdict = wall.checkToolCall({ tool: 'Bash', input: { command } })
+      const verdict = checkToolCall({ tool: 'Bash', input: { command } })
       if (!verdict.allowed) throw new Error(`${command}: ${verdict.reason}`)
       return shell(verdict.input.command as string, program)
     }
-    return { ...wall, run }
+    return { ...wall, checkToolCall, run }
   }
   return { root, project, place, write, shell, open }
 }
