@@ -3,6 +3,7 @@
 
 import type { Told } from './host/fork-rules.ts'
 import type { Guard, GuardOptions } from './open.ts'
+import type { WalledGuard, WallStatus } from './wall/guard.ts'
 
 export { skipWasmOptimiser } from './cli/one-shot.ts'
 export type { ParentRules } from './host/fork-rules.ts'
@@ -10,8 +11,9 @@ export { printable, printableJson } from './printable.ts'
 export { quote } from './shell/quote.ts'
 export type { ToolVerdict } from './tool-call.ts'
 export { refusalFrom } from './verdict.ts'
+export { findProgram } from './wall/programs.ts'
 export { stateDirectory } from './xdg.ts'
-export type { Guard }
+export type { Guard, WalledGuard }
 
 export async function openGuard(options?: GuardOptions): Promise<Guard> {
   return (await import('./open.ts')).openGuard(options)
@@ -22,6 +24,15 @@ export async function openGuardAsFork(options: GuardOptions, told: Told): Promis
   const { forkRules } = await import('./host/fork-rules.ts')
   const { openGuardWith } = await import('./open.ts')
   return openGuardWith({ ...options, fork: true }, { hostRules: context => forkRules(context, told) })
+}
+
+/** The same for the calls that a fork really makes, with the wall and the bounds round them. */
+export async function openWalledGuard(options: GuardOptions, told: Told): Promise<WalledGuard> {
+  return (await import('./wall/guard.ts')).openWalledGuard(options, told)
+}
+
+export async function describeWall(cwd: string): Promise<WallStatus> {
+  return (await import('./wall/guard.ts')).describeWall(cwd)
 }
 
 /** A guard on the built-in tables alone, whatever policies the user has. */

@@ -39,7 +39,9 @@ export type Setup = {
   /** The user's Claude Code rules. If it throws, the guard refuses everything. */
   hostRules?: (context: Context) => HostRules
   /** Chooses how approved commands become the text to run. */
-  renderWith?: (policy: Policy, context: Context) => Render | Promise<Render>
+  renderWith?: (policy: Policy, context: Context, host?: HostRules) => Render | Promise<Render>
+  /** Has the last word on a tool call, before that is logged. */
+  amend?: (call: ToolCall, verdict: ToolVerdict) => ToolVerdict
 }
 
 /** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
@@ -47,7 +49,7 @@ export function openGuard(options: GuardOptions = {}): Promise<Guard> {
   return openGuardWith(options, options.fork ? { hostRules: context => forkRules(context, {}) } : {})
 }
 
-export async function openGuardWith(options: GuardOptions, { hostRules, renderWith }: Setup): Promise<Guard> {
+export async function openGuardWith(options: GuardOptions, { hostRules, renderWith, amend }: Setup): Promise<Guard> {
   const context = machineContext(options.cwd ?? '.')
   const project = options.project && resolve(options.project)
   let guard: Guard
@@ -59,8 +61,9 @@ export async function openGuardWith(options: GuardOptions, { hostRules, renderWi
     const { policy, notices } = await loadPolicy(context, { ...options, project, extra })
     if (host?.readsOnlyInside) policy.reach = insideOnly(host, context)
     inForce = policy
-    const toRun = (await renderWith?.(policy, context)) ?? render
-    guard = { ...checksUnder(host?.rules ?? [], policy, context, toRun), notices }
+    const toRun = (await renderWith?.(policy, context, host)) ?? render
+    const { check, checkToolCall } = checksUnder(host?.rules ?? [], policy, context, toRun)
+    guard = { check, checkToolCall: amend ? call => amend(call, checkToolCall(call)) : checkToolCall, notices }
   } catch (error) {
     guard = closedGuard((error as Error).message)
   }

@@ -12,7 +12,11 @@ export type ForkPoint = {
 }
 
 /** The ask rule sends every call to us. With hooks on, a user's hook could allow a call before we are asked. */
-const settings = { permissions: { ask: ['*'] }, disableAllHooks: true, sandbox: { autoAllowBashIfSandboxed: false } }
+export const forkSettings = {
+  permissions: { ask: ['*'] },
+  disableAllHooks: true,
+  sandbox: { autoAllowBashIfSandboxed: false },
+}
 
 /** One invalid value makes Claude Code drop all of `--settings` in silence, so they are read back first. */
 export const settingsInForce = z.object({
@@ -21,7 +25,7 @@ export const settingsInForce = z.object({
       ask: z.array(z.unknown()).refine(rules => rules.includes('*'), 'the ask rule is missing'),
     }),
     disableAllHooks: z.literal(true),
-    sandbox: z.object({ autoAllowBashIfSandboxed: z.literal(false) }),
+    sandbox: z.object({ autoAllowBashIfSandboxed: z.literal(false), enabled: z.boolean().optional() }),
     // This managed setting makes the host ignore our ask rule.
     allowManagedPermissionRulesOnly: z.literal(false).optional(),
   }),
@@ -37,7 +41,7 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
   // --add-dir also loads a folder's skills and agents, which the setting does not.
   const directories = point.parent?.directories ?? []
   const addedByHand = directories.filter(({ source }) => source === 'cli' || source === 'session')
-  const permissions = { ...settings.permissions, deny, additionalDirectories: directories.map(({ path }) => path) }
+  const permissions = { ...forkSettings.permissions, deny, additionalDirectories: directories.map(({ path }) => path) }
   return [
     ['-p', '--resume', point.session, '--fork-session'],
     point.at ? ['--resume-session-at', point.at] : [],
@@ -46,7 +50,7 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
     ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio', '--strict-mcp-config'],
     point.effort ? ['--effort', point.effort] : [],
     addedByHand.map(({ path }) => `--add-dir=${path}`),
-    ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...settings, permissions })],
+    ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...forkSettings, permissions })],
   ].flat()
 }
 

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util'
 import { Ended } from '../ending.ts'
 import type { Usage } from '../tree/events.ts'
-import { type SettingsInForce, settingsInForce } from './command.ts'
+import { forkSettings, type SettingsInForce, settingsInForce } from './command.ts'
 import type { Progress } from './events.ts'
 import { decide, deniedByHost, type ForkGuard } from './guard.ts'
 import {
@@ -45,6 +46,16 @@ export class ForkConversation {
       const [issue] = error.issues
       throw new Ended('unsafe', `${issue?.path.join('.')}: ${issue?.message}`)
     }
+  }
+
+  /** Adds to the fork's `sandbox` setting, and reads that back. Must pass before the first prompt too. */
+  async narrowSandbox(added: object): Promise<void> {
+    // The request replaces the whole of a setting that the flags gave.
+    const sandbox = { ...added, ...forkSettings.sandbox }
+    this.#request({ subtype: 'apply_flag_settings', settings: { sandbox } })
+    const { effective, sources } = await this.checkSettings()
+    const taken = Object(sources.find(({ source }) => source === 'flagSettings')?.settings).sandbox
+    if (!effective.sandbox.enabled || !isDeepStrictEqual(taken, sandbox)) throw new Ended('unsafe', 'sandbox')
   }
 
   /** The reply, and this fork's own total with it. */

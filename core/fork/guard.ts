@@ -1,15 +1,18 @@
-import { type Guard, openGuardAsFork, refusalFrom, type ToolVerdict } from '../../guard/guard.ts'
+import { openGuardAsFork, openWalledGuard, refusalFrom, type ToolVerdict, type WalledGuard } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 import type { Call } from '../tree/events.ts'
 import type { ForkPoint, SettingsInForce } from './command.ts'
 
-export type ForkGuard = Pick<Guard, 'checkToolCall'> & Partial<Pick<Guard, 'notices'>>
+export type ForkGuard = Pick<WalledGuard, 'checkToolCall'> & Partial<Pick<WalledGuard, 'notices' | 'wall'>>
 type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'deny'; message: string }
 
 const subjectKeys = ['command', 'file_path', 'filePath', 'pattern', 'query', 'url', 'description']
 const subjectCharacters = 500
 
-/** The guard on the user's policies and Claude Code rules, with its verdicts logged. Throws an Ended if one is broken. */
+/**
+ * The guard on the user's policies and Claude Code rules, behind the wall and with its verdicts logged.
+ * Throws an Ended if one is broken, or requires a wall that is not there.
+ */
 export async function openForkGuard(
   { cwd, parent }: Pick<ForkPoint, 'cwd' | 'parent'>,
   settings: Promise<SettingsInForce>,
@@ -18,8 +21,9 @@ export async function openForkGuard(
   // The first guard loads the tables, and its first check compiles the shell parser, while Claude Code starts.
   const early = await openGuardAsFork({ cwd }, {})
   if (expectsCommands) setImmediate(() => early.check('git log -n 1 | grep "a" src'))
-  const guard = await openGuardAsFork({ cwd, log: true }, { sources: (await settings).sources, parent })
+  const guard = await openWalledGuard({ cwd, log: true }, { sources: (await settings).sources, parent })
   if (guard.policyError) throw new Ended('policy', guard.policyError)
+  if (guard.wall?.unmet) throw new Ended('no-wall', guard.wall.unmet)
   return guard
 }
 

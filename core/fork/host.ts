@@ -1,20 +1,7 @@
-import { accessSync, constants, statSync } from 'node:fs'
-import { delimiter, isAbsolute, join, resolve } from 'node:path'
+import { findProgram } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 
-/** The first executable of that name on PATH. A relative entry would let a repository supply its own. */
-export function findProgram(name: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute)
-  const candidates = name.includes('/') ? [resolve(name)] : folders.map(folder => join(folder, name))
-  return candidates.find(path => {
-    try {
-      accessSync(path, constants.X_OK)
-      return statSync(path).isFile()
-    } catch {
-      return false
-    }
-  })
-}
+export { findProgram }
 
 /** The absolute path of Claude Code. */
 export function findHost(): string {

@@ -32,8 +32,13 @@ export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
   const stop = (): void => void host.kill(new Ended('stopped'))
   const timer = setTimeout(() => host.kill(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
   signal?.addEventListener('abort', stop)
+  let guard: ForkGuard | undefined
   try {
-    const value = yield* converse(new ForkConversation(host), request)
+    const conversation = new ForkConversation(host)
+    const settings = conversation.checkSettings()
+    ;[, guard] = await Promise.all([settings, request.openGuard(settings)])
+    if (guard.wall?.hostSandbox) await conversation.narrowSandbox(guard.wall.hostSandbox)
+    const value = yield* converse(conversation, guard, request)
     await host.finish()
     return value
   } catch (error) {
@@ -44,14 +49,13 @@ export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
     clearTimeout(timer)
     signal?.removeEventListener('abort', stop)
     await host.kill(new Ended('stopped'))
+    guard?.wall?.close?.()
   }
 }
 
-/** Checks the settings, sends the prompt, and asks once for a repair if the reply does not fit its schema. */
-async function* converse<T>(conversation: ForkConversation, request: ForkRequest<T>): Progress<T> {
-  const settings = conversation.checkSettings()
-  const [, guard] = await Promise.all([settings, request.openGuard(settings)])
-  for (const note of guard.notices ?? []) yield { type: 'noted', note }
+/** Sends the prompt, and asks once for a repair if the reply does not fit its schema. */
+async function* converse<T>(conversation: ForkConversation, guard: ForkGuard, request: ForkRequest<T>): Progress<T> {
+  for (const note of [...(guard.notices ?? []), ...(guard.wall?.notes ?? [])]) yield { type: 'noted', note }
 
   async function* ask(prompt: string): Progress<Parsed<T>> {
     const { text, usage } = yield* conversation.ask(prompt, guard)

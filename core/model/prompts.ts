@@ -63,7 +63,7 @@ The question: ${restate(choice)}
 Suppose that the answer is ${quoted(option.label)}${meaning}.
 Read the repository to find what that answer would really lead to, then report. Change nothing: describe each change instead.
 
-You have the Read tool, and Bash for plain reading commands (ls, cat, grep, find, sed -n, git log and the like) joined by |, && or ;. Write every word out: no variables, globs, ~, substitution or redirection. Every other tool is refused. A refusal says how to repair the call. Report within ${maxTurns} turns, sooner if you can.
+You have the Read tool, and Bash for plain reading commands (ls, cat, grep, find, sed -n, git log and the like) joined by |, && or ;. Write every word out: no variables, globs, ~, substitution or redirection. Every other tool is refused. A refusal says how to repair the call. A denied file or folder may look empty when it is not. Report within ${maxTurns} turns, sooner if you can.
 
 Cite only lines that you have read. Put what you could not find out under "unknowns". "next" is the next decision that the user would face on this path, or null if there is none.
 ${answerAs(reportShape)}

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { execa } from 'execa'
 import { confinement } from './bubblewrap.ts'
 import { findProgram } from './programs.ts'
+import type { UsersSandbox } from './setting.ts'
 
 export type Choice =
   | { kind: 'bubblewrap'; bwrap: string }
@@ -24,9 +25,17 @@ const switches = [
   ['user.max_user_namespaces', '0', '15000'],
 ] as const
 
-/** Which wall this machine can give. `hostSandboxIsOn` is the user's own setting in Claude Code. */
-export async function chooseWall(platform: string, env: NodeJS.ProcessEnv, hostSandboxIsOn: boolean): Promise<Choice> {
+/** Which wall this machine can give. `setting` is that of Claude Code's own sandbox. */
+export async function chooseWall(
+  platform: string,
+  env: NodeJS.ProcessEnv,
+  setting: UsersSandbox['state'],
+): Promise<Choice> {
   if (platform === 'darwin') {
+    if (setting === 'forbidden') {
+      const remedy = 'To add it, ask your administrator to allow sandbox.enabled.'
+      return { kind: 'none', why: "managed settings turn Claude Code's sandbox off", remedy }
+    }
     const failure = await probe(findProgram('sandbox-exec', env) ?? '/usr/bin/sandbox-exec', [
       '-p',
       '(version 1)(allow default)',
@@ -44,7 +53,7 @@ export async function chooseWall(platform: string, env: NodeJS.ProcessEnv, hostS
   if (failure !== undefined)
     return { kind: 'none', why: `bubblewrap does not start (${failure})`, remedy: await unblock() }
   // bubblewrap cannot start inside the host's sandbox. Without socat the host leaves that off, whatever the setting.
-  return hostSandboxIsOn && findProgram('socat', env) ? { kind: 'host' } : { kind: 'bubblewrap', bwrap }
+  return setting === 'on' && findProgram('socat', env) ? { kind: 'host' } : { kind: 'bubblewrap', bwrap }
 }
 
 const outsideSandbox = 'To add it, run dtree outside any container or sandbox that forbids another inside it.'

@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs'
+import { accessSync, constants, existsSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { execa } from 'execa'
 import type { Context } from '../context.ts'
+import { hostConfigFolder } from '../host/settings.ts'
 import type { Policy } from '../rules/policy.ts'
 import { hardenGit } from '../shell/render-git.ts'
 import { type Denied, mostNames, scan } from './scan.ts'
@@ -20,16 +21,17 @@ export type Place = {
 }
 
 /** Each is a mount, and bubblewrap's start takes time by the square of their number: 5 s for 1,000. */
-export const mostHidden = 64
+export const mostHidden = 32
 
 /** What the wall hides, and what the user should know if that is not all. `behindWall` starts the git that is asked. */
 export async function findHidden(place: Place, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
   const { policy, context, folders, env } = place
   const starts = [
     ...folders.map(path => ({ path, depth: Infinity })),
-    ...[context.home, env.CLAUDE_CONFIG_DIR || join(context.home, '.claude')].map(path => ({ path, depth: 1 })),
+    ...[context.home, hostConfigFolder(context, env)].map(path => ({ path, depth: 1 })),
   ]
-  const { denied, isWhole } = await scan(starts, policy.deniedPaths, context)
+  const { denied: all, isWhole } = await scan(starts, policy.deniedPaths, context)
+  const denied = all.filter(isOpenToUser)
   // Real secrets lie near the top. The crowds further down are mostly the test keys of dependencies.
   const depthOf = ({ path }: Denied): number => path.split('/').length
   const chosen = denied.toSorted((a, b) => depthOf(a) - depthOf(b) || (a.path < b.path ? -1 : 1)).slice(0, mostHidden)
@@ -40,6 +42,16 @@ export async function findHidden(place: Place, behindWall: string[]): Promise<{ 
     !isWhole && `The wall looked for denied paths among the first ${count(mostNames)} names only`,
   ]
   return { hidden, notes: notes.flatMap(note => (note ? `${note}. The guard alone keeps the others.` : [])) }
+}
+
+/** What permissions already close, such as /etc/shadow, needs no mount. */
+function isOpenToUser({ path, isFolder }: Denied): boolean {
+  try {
+    accessSync(path, isFolder ? constants.X_OK : constants.R_OK)
+    return true
+  } catch {
+    return false
+  }
 }
 
 function count(number: number): string {

@@ -1,28 +1,18 @@
 import { existsSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
-import * as z from 'zod'
 import type { Approved } from '../shell/approved.ts'
 import { render } from '../shell/render.ts'
 import { refuse, show } from '../verdict.ts'
 import { findHidden, type Place } from './hidden.ts'
+import type { UsersSandbox } from './setting.ts'
 import { isConfined, type Wall, warnedOfWall } from './wall.ts'
-
-/** What the wall reads of Claude Code's `sandbox` setting. */
-export const usersSandbox = z
-  .object({
-    enabled: z.boolean().optional(),
-    filesystem: z.object({ allowWrite: z.array(z.string()).optional() }).optional(),
-  })
-  .default({})
-
-export type UsersSandbox = z.infer<typeof usersSandbox>
 
 /** Narrows Claude Code's own sandbox to reading. That confines a whole line or none of it. */
 export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall> {
   const { policy, context, folders } = place
   const { hidden, notes } = await findHidden(place, [])
   // A team's command stays in a sandbox that the user has turned on, and needs its hosts and credentials there.
-  const isShared = users.enabled === true && ![...policy.tables.values()].every(isConfined)
+  const isShared = users.state === 'on' && ![...policy.tables.values()].every(isConfined)
   const isInProject = (path: string): boolean => folders.some(folder => path.startsWith(`${folder}/`))
   const denyRead = hidden
     .filter(({ path, isGits }) => !isGits && (!isShared || isInProject(path)))
@@ -34,15 +24,15 @@ export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall>
     hostSandbox: {
       enabled: true,
       failIfUnavailable: true,
-      filesystem: { disabled: false, denyWrite: [...folders, ...(users.filesystem?.allowWrite ?? [])], denyRead },
+      filesystem: { disabled: false, denyWrite: [...folders, ...users.writable], denyRead },
       ...(!isShared && { network: { deniedDomains: ['*'] } }),
     },
     launch: approved => ({
       line: warnedOfWall(render(approved), approved),
-      leavesHostSandbox: !users.enabled && isTeamsLine(approved),
+      leavesHostSandbox: users.state !== 'on' && isTeamsLine(approved),
     }),
     close: () => {
-      if (!users.enabled) removeIfEmpty(leftovers)
+      if (users.state !== 'on') removeIfEmpty(leftovers)
     },
   }
 }

@@ -1,12 +1,14 @@
 import type { Render } from '../judge.ts'
+import type { Policy } from '../rules/policy.ts'
 import { render } from '../shell/render.ts'
 import type { ToolCall, ToolVerdict } from '../tool-call.ts'
-import { refusalFrom } from '../verdict.ts'
+import { refusalFrom, refuse } from '../verdict.ts'
 import { bounded, bounds, checkToolFile } from './bounds.ts'
 import { bubblewrapWall } from './bubblewrap.ts'
-import { chooseWall } from './choose.ts'
+import { type Choice, chooseWall } from './choose.ts'
 import type { Place } from './hidden.ts'
-import { hostWall, type UsersSandbox } from './host-sandbox.ts'
+import { hostWall } from './host-sandbox.ts'
+import type { UsersSandbox } from './setting.ts'
 import type { Wall } from './wall.ts'
 
 export type ForkWall = Omit<Wall, 'launch'> & {
@@ -16,9 +18,6 @@ export type ForkWall = Omit<Wall, 'launch'> & {
   amend: (call: ToolCall, verdict: ToolVerdict) => ToolVerdict
 }
 
-/** A policy requires the wall, and this machine has none. */
-export class WallMissing extends Error {}
-
 /** Far enough past our own limit that the host never moves a command to the background. */
 const hostTimeoutMs = 3 * bounds.seconds * 1000
 
@@ -26,7 +25,7 @@ const hostTimeoutMs = 3 * bounds.seconds * 1000
 const fileKeys = ['file_path', 'filePath', 'path']
 
 /** The bounds, and the wall that this machine can give, for the calls of one fork. */
-export async function openWall(place: Place, users: UsersSandbox = {}): Promise<ForkWall> {
+export async function openWall(place: Place, users: UsersSandbox): Promise<ForkWall> {
   const { launch, ...wall } = await buildWall(place, users)
   const outsideHostSandbox = new Set<unknown>()
   return {
@@ -57,13 +56,17 @@ export async function openWall(place: Place, users: UsersSandbox = {}): Promise<
 }
 
 async function buildWall(place: Place, users: UsersSandbox): Promise<Wall> {
-  const choice = await chooseWall(place.context.platform, place.env, users.enabled === true)
+  const choice = await chooseWall(place.context.platform, place.env, users.state)
   if (choice.kind === 'bubblewrap') return bubblewrapWall(choice.bwrap, place)
   if (choice.kind === 'host') return hostWall(place, users)
-  const { wallRequiredBy } = place.policy
-  if (wallRequiredBy) throw new WallMissing(`${wallRequiredBy} requires it, but ${choice.why}. ${choice.remedy}`)
-  return {
-    launch: approved => ({ line: render(approved) }),
-    notes: [`This fork ran on the guard alone, with no wall: ${choice.why}. ${choice.remedy}`],
+  return noWall(choice, place.policy)
+}
+
+export function noWall({ why, remedy }: Extract<Choice, { kind: 'none' }>, { wallRequiredBy }: Policy): Wall {
+  if (wallRequiredBy) {
+    const unmet = `${wallRequiredBy} requires it, but ${why}. ${remedy}`
+    return { unmet, notes: [], launch: () => refuse({ code: 'policy', reason: `there is no wall: ${unmet}` }) }
   }
+  const note = `Forks here run on the guard alone, with no wall: ${why}. ${remedy}`
+  return { notes: [note], launch: approved => ({ line: render(approved) }) }
 }

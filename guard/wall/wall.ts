@@ -10,6 +10,8 @@ export type Wall = {
   notes: string[]
   /** What Claude Code's `sandbox` setting must hold before the first call. */
   hostSandbox?: object
+  /** Why no fork may start: a policy requires the wall, and this machine has none. */
+  unmet?: string
   close?: () => void
 }
 

@@ -6,6 +6,7 @@ import { benchGuard } from './guard.ts'
 import type { Section } from './measure.ts'
 import { benchStore } from './store.ts'
 import { benchTranscript } from './transcript.ts'
+import { benchWall } from './wall.ts'
 
 // npm run bench -- [SECTION...] [--quick] [--commands FILE]
 
@@ -15,6 +16,7 @@ const sections: Record<string, Section> = {
   explore: benchExplore,
   transcript: benchTranscript,
   store: benchStore,
+  wall: benchWall,
 }
 
 const { values: options, positionals } = parseArgs({

@@ -25,7 +25,7 @@ const trees: [string, string[]][] = [
 
 /** What the wall and the bounds add to a call: judging it, and running it in bash. */
 export async function* benchWall({ quick }: Options): AsyncIterable<Figure> {
-  const choice = await chooseWall(process.platform, process.env, false)
+  const choice = await chooseWall(process.platform, process.env, 'off')
   if (choice.kind !== 'bubblewrap') return console.log('  Not measured: this needs bubblewrap.')
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'dtree-bench-')))
   const project = join(root, 'project')
@@ -39,7 +39,7 @@ export async function* benchWall({ quick }: Options): AsyncIterable<Figure> {
       }
       const { policy } = await loadPolicy(context, { fork: true })
       const start = performance.now()
-      const wall = await openWall({ policy, context, folders: [project], env })
+      const wall = await openWall({ policy, context, folders: [project], env }, { state: 'off', writable: [] })
       yield { name: `${tree}: the scan, once in a fork`, value: performance.now() - start, unit: 'ms' }
 
       const call = (command: string, toRun: Render): number =>
@@ -49,13 +49,14 @@ export async function* benchWall({ quick }: Options): AsyncIterable<Figure> {
           execFileSync('bash', ['-c', verdict.run], { cwd: project, env, stdio: ['ignore', 'pipe', 'inherit'] })
         }).wall
       /** The two take turns, so that a busy moment hits both. */
-      const added = (command: string, toRun: Render): number =>
-        median(Array.from({ length: quick ? 7 : 71 }, () => call(command, toRun) - call(command, render)))
+      const added = (command: string, before: Render, after: Render): number =>
+        median(Array.from({ length: quick ? 7 : 71 }, () => call(command, after) - call(command, before)))
 
+      const unwalled: Render = approved => bounded(render(approved), env)
       const [one, three] = ['cat README.md', 'cat README.md | sort | head -n 5']
-      yield { name: `${tree}: wall and bounds add`, value: added(one, wall.toRun), unit: 'ms', atMost: 40 }
-      yield { name: `${tree}: to a pipeline of three`, value: added(three, wall.toRun), unit: 'ms' }
-      yield { name: `${tree}: the bounds alone add`, value: added(one, each => bounded(render(each), env)), unit: 'ms' }
+      yield { name: `${tree}: the bounds add`, value: added(one, render, unwalled), unit: 'ms' }
+      yield { name: `${tree}: the wall adds`, value: added(one, unwalled, wall.toRun), unit: 'ms', atMost: 40 }
+      yield { name: `${tree}: to a pipeline of three`, value: added(three, unwalled, wall.toRun), unit: 'ms' }
       wall.close?.()
     }
   } finally {

@@ -1,5 +1,5 @@
 import { hostVersion, proveAgain } from '../../../core/session.ts'
-import { openGuard } from '../../../guard/guard.ts'
+import { describeWall, openGuard } from '../../../guard/guard.ts'
 
 /** The state `note` marks something worth knowing that does not stop dtree from working. */
 export type Check = { state: 'ok' | 'note' | 'fail'; detail: string }
@@ -23,6 +23,13 @@ export async function checkPolicies(): Promise<Check> {
   if (policyError) return { state: 'fail', detail: `${policyError}. No fork starts here until that is repaired.` }
   if (notices.length > 0) return { state: 'note', detail: notices.join('; ') }
   return { state: 'ok', detail: 'every layer for this directory loads' }
+}
+
+export async function checkWall(): Promise<Check> {
+  const { kind, notes, unmet } = await describeWall('.')
+  if (unmet) return { state: 'fail', detail: `No fork starts here: ${unmet}` }
+  if (kind === 'none') return { state: 'note', detail: notes.join(' ') }
+  return { state: 'ok', detail: `${kind === 'host' ? "Claude Code's sandbox" : kind} confines what a fork runs` }
 }
 
 /** Always runs the proof, and its result replaces the remembered one. */

@@ -1,6 +1,6 @@
 import { findHost } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
-import { type Check, checkForks, checkHost, checkNode, checkPolicies } from './checks.ts'
+import { type Check, checkForks, checkHost, checkNode, checkPolicies, checkWall } from './checks.ts'
 import { checkPlugin } from './plugin.ts'
 
 export async function doctor(): Promise<void> {
@@ -10,6 +10,7 @@ export async function doctor(): Promise<void> {
     hasHost ? check(findHost()) : { state: 'note', detail: 'not checked, for want of claude' }
   await report('plugin', withHost(checkPlugin))
   await report('policies', checkPolicies)
+  await report('wall', checkWall)
   await report('forks', withHost(checkForks))
 }
 

@@ -19,6 +19,7 @@ test('doctor follows the plugin through each state that it can be in', async () 
     claude: like(/^ok: \d+\./),
     plugin: like(/^note: not installed/),
     policies: like(/^ok/),
+    wall: like(/^ok: .* confines|^note: .*guard alone/),
     forks: like(/^ok/),
   })
   await lab.run('dtree', ['install'])

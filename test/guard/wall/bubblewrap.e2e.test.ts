@@ -3,8 +3,9 @@ import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { judge } from '../../../guard/judge.ts'
 import { has } from '../../support/programs.ts'
-import { blockedBwrap, hasWall, plantSortOutput, scratch, withoutDenials } from './support.ts'
+import { blockedBwrap, hasWall, kubectl, plantSortOutput, scratch, withoutDenials } from './support.ts'
 
 const commit = 'git init -q && git add -A && git -c user.name=A -c user.email=a@example.invalid commit -qm Start'
 
@@ -57,10 +58,7 @@ for (const to of JSON.parse(require('fs').readFileSync('servers.json'))) {
   const say = text => console.log(require('path').basename(process.argv[1]), to.path ? 'socket' : 'port', text)
   require('net').connect(to).on('connect', () => say('reached')).on('error', () => say('closed'))
 }`
-    const { open, project, write } = scratch(
-      { '../bin/sort': client, '../bin/kubectl': client },
-      '[commands.kubectl]\n[commands."kubectl get"]',
-    )
+    const { open, project, write } = scratch({ '../bin/sort': client, '../bin/kubectl': client }, kubectl)
     const addresses = [{ host: '127.0.0.1', port: 0 }, { path: join(project, 'test.sock') }].map(async address => {
       const server = createServer(socket => socket.end()).listen(address)
       onTestFinished(() => void server.close())
@@ -97,6 +95,29 @@ for (const to of JSON.parse(require('fs').readFileSync('servers.json'))) {
     expect((await run('grep -r MARK .')).stdout).not.toContain('MARK')
   })
 
+  test('with the guard as it is, everyday reads print the same on both sides of the wall', async () => {
+    const { open, shell, write, place } = scratch({ '.env': 'a\n', 'k.pem': 'a\n', '.aws/key': 'a\n', 'src/b': 'a\n' })
+    await shell(commit)
+    write({ 'k.pem': 'a changed\n', 'a.txt': 'a\n', 'new.key': 'a\n' })
+    const { run } = await open()
+    const searches = ['grep -rn a . | sort', 'diff -r src .', ...(has('rg') ? ['rg -n --hidden --sort path a'] : [])]
+    const gits = [
+      'status',
+      'diff',
+      'diff --stat',
+      'log -p',
+      'show',
+      'grep a',
+      'blame -s a.txt',
+      'describe --always --dirty',
+    ]
+    for (const line of [...searches, ...gits.map(words => `git ${words}`), 'ls -A', 'pwd', 'whoami', 'hostname']) {
+      const verdict = judge(line, place.policy, place.context)
+      const { all, exitCode } = await shell(verdict.allowed ? verdict.run : 'exit 99')
+      expect(await run(line), line).toMatchObject({ all, exitCode })
+    }
+  })
+
   test.each(['bash', 'zsh'].filter(has))('under %s a line means what it did, in a project in /tmp', async shell => {
     const { open, shell: plain, project } = scratch({ 'src/b.txt': 'x\n' })
     await plain('tar -cf src.tar src')
@@ -124,7 +145,7 @@ for (const to of JSON.parse(require('fs').readFileSync('servers.json'))) {
 
     write({ 'lib/index.js': '', ...many(index => `lib/${index}.pem`) })
     const scattered = await open(withoutDenials)
-    expect(scattered.notes).toEqual([expect.stringMatching(/^The wall hides 64 of 2,0\d\d denied paths/)])
+    expect(scattered.notes).toEqual([expect.stringMatching(/^The wall hides 32 of 2,0\d\d denied paths/)])
     expect((await scattered.run('cat .env; ls lib/index.js')).all).toBe('cat: .env: Permission denied\nlib/index.js')
   })
 })

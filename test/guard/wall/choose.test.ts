@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { chooseWall } from '../../../guard/wall/choose.ts'
-import { blockedBwrap, scratch } from './support.ts'
+import { usersSandboxIn } from '../../../guard/wall/setting.ts'
+import { blockedBwrap, kubectl, scratch } from './support.ts'
 
 const works = '#!/bin/sh\necho >> "$0.calls"\n'
 
@@ -12,31 +13,46 @@ function machineWith(programs: Record<string, string>, rules = '') {
 }
 
 test.each([
-  ['linux', { bwrap: works }, false, { kind: 'bubblewrap' }],
-  ['linux', { bwrap: works, socat: works }, true, { kind: 'host' }],
-  ['linux', { bwrap: works }, true, { kind: 'bubblewrap' }],
-  ['linux', { dnf: works }, false, { kind: 'none', remedy: 'To add it: sudo dnf install bubblewrap' }],
-  ['linux', { bwrap: blockedBwrap, socat: works }, true, { kind: 'none', why: expect.stringContaining('namespace') }],
-  ['darwin', { 'sandbox-exec': works }, false, { kind: 'host' }],
-  ['darwin', { 'sandbox-exec': blockedBwrap }, false, { kind: 'none' }],
-])('choice %#, on %s', async (platform, programs, hostSandboxIsOn, choice) => {
-  expect(await chooseWall(platform, machineWith(programs).only, hostSandboxIsOn)).toMatchObject(choice)
+  ['linux', { bwrap: works }, 'off', { kind: 'bubblewrap' }],
+  ['linux', { bwrap: works, socat: works }, 'on', { kind: 'host' }],
+  ['linux', { bwrap: works }, 'on', { kind: 'bubblewrap' }],
+  ['linux', { dnf: works }, 'off', { kind: 'none', remedy: 'To add it: sudo dnf install bubblewrap' }],
+  ['linux', { bwrap: blockedBwrap, socat: works }, 'on', { kind: 'none', why: expect.stringContaining('namespace') }],
+  ['darwin', { 'sandbox-exec': works }, 'off', { kind: 'host' }],
+  ['darwin', { 'sandbox-exec': blockedBwrap }, 'off', { kind: 'none' }],
+  ['darwin', { 'sandbox-exec': works }, 'forbidden', { kind: 'none' }],
+] as const)('choice %#, on %s', async (platform, programs, setting, choice) => {
+  expect(await chooseWall(platform, machineWith(programs).only, setting)).toMatchObject(choice)
+})
+
+test.each([
+  [{}, 'off'],
+  [{ userSettings: true }, 'on'],
+  [{ userSettings: true, localSettings: false }, 'off'],
+  [{ userSettings: true, policySettings: false }, 'forbidden'],
+  [{ userSettings: 'yes' }, 'off'],
+])('sandbox.enabled as %j is %s', (values, state) => {
+  const sources = Object.entries(values).map(([source, enabled]) => ({ source, settings: { sandbox: { enabled } } }))
+  expect(usersSandboxIn(sources).state).toBe(state)
 })
 
 test('the sandbox is probed once', async () => {
   const { only, shell } = machineWith({ bwrap: works })
-  await Promise.all([1, 2, 3].map(() => chooseWall('linux', only, false)))
+  await Promise.all([1, 2, 3].map(() => chooseWall('linux', only, 'off')))
   expect((await shell('grep -c "" ../bin/bwrap.calls')).stdout).toBe('1')
 })
 
-test('a policy that requires the wall opens no fork without it', async () => {
+test('a policy that requires the wall runs nothing without it', async () => {
   const { open } = machineWith({ bwrap: blockedBwrap, 'sandbox-exec': blockedBwrap }, '[fork]\nwall = "required"')
-  await expect(open()).rejects.toThrow(/^team.toml requires it, but .* does not start .* To add it/)
+  const { unmet, checkToolCall } = await open()
+  expect(unmet).toMatch(/^team.toml requires it, but .* does not start .* To add it/)
+  expect(checkToolCall({ tool: 'Bash', input: { command: 'ls' } }).allowed).toBe(false)
 })
 
 async function onMac(enabled: boolean) {
-  const { open, root } = machineWith({ 'sandbox-exec': works }, '[commands.kubectl]\n[commands."kubectl get"]')
-  const users = { enabled, filesystem: { allowWrite: ['/data'] } }
+  const { open, root } = machineWith({ 'sandbox-exec': works }, kubectl)
+  const settings = { sandbox: { enabled, filesystem: { allowWrite: ['/data'] } } }
+  const users = usersSandboxIn([{ source: 'userSettings', settings }])
   const wall = await open(undefined, { platform: 'darwin', users })
   return { root, ...wall, check: (command: string) => wall.checkToolCall({ tool: 'Bash', input: { command } }) }
 }

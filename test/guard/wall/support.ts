@@ -11,9 +11,10 @@ import type { Policy } from '../../../guard/rules/policy.ts'
 import { judgeToolCall, type ToolCall } from '../../../guard/tool-call.ts'
 import { chooseWall } from '../../../guard/wall/choose.ts'
 import { openWall } from '../../../guard/wall/open.ts'
+import { usersSandboxIn } from '../../../guard/wall/setting.ts'
 
 /** For `test.skipIf(!hasWall)`. A laptop may skip a test; CI may not. */
-const choice = await chooseWall(process.platform, process.env, false)
+const choice = await chooseWall(process.platform, process.env, 'off')
 export const hasWall = choice.kind === 'bubblewrap'
 if (!hasWall && process.env.CI) throw new Error(`CI must run every test, but: ${JSON.stringify(choice)}`)
 
@@ -28,6 +29,12 @@ export function plantSortOutput(policy: Policy): Policy {
 }
 
 export const withoutDenials = (policy: Policy): Policy => ({ ...policy, deniedPaths: [], reach: undefined })
+
+export const kubectl = '[commands.kubectl]\n[commands."kubectl get"]'
+
+export function teamLayer(rules: string, root: string) {
+  return { source: 'team.toml', file: parsePolicy(Buffer.from(rules), 'team.toml'), trusted: true, root }
+}
 
 export function hasReader(pipe: string): boolean {
   try {
@@ -52,19 +59,16 @@ export function scratch(files: Record<string, string> = {}, rules = '') {
   write({ 'a.txt': 'b\na\n', '../home/.profile': '', ...files })
   const env = { HOME: home, PATH: `${join(root, 'bin')}:${process.env.PATH}`, TMPDIR: root, LANG: 'C.UTF-8' }
   const context = { ...machineContext(project), home }
-  const layer = {
-    source: 'team.toml',
-    file: parsePolicy(Buffer.from(rules), 'team.toml'),
-    trusted: true,
-    root: project,
-  }
-  const { policy } = loadLayers([], context, [layer], { project })
+  const { policy } = loadLayers([], context, [teamLayer(rules, project)], { project })
   const place = { policy, context, folders: [project], env }
   const shell = (command: string, program = 'bash') =>
     execa(program, ['-c', command], { cwd: project, env, extendEnv: false, reject: false, all: true, stdin: 'ignore' })
 
   /** The wall always has the true policy. `mistake` changes only the guard's. */
-  async function open(mistake = (each: Policy) => each, { platform = context.platform, users = {} } = {}) {
+  async function open(
+    mistake = (each: Policy) => each,
+    { platform = context.platform, users = usersSandboxIn([]) } = {},
+  ) {
     const wall = await openWall({ ...place, context: { ...context, platform } }, users)
     const checkToolCall = (call: ToolCall) =>
       wall.amend(call, judgeToolCall(call, mistake(policy), context, wall.toRun))
