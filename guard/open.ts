@@ -68,7 +68,8 @@ export async function openGuardWith(options: GuardOptions, { hostRules, renderWi
     guard = closedGuard((error as Error).message)
   }
   if (!options.log) return guard
-  const record = (await import('./log/append.ts')).openLog({ cwd: context.cwd, project }, inForce)
+  const by = options.fork ? 'fork' : hostRules && 'hook'
+  const record = (await import('./log/append.ts')).openLog({ cwd: context.cwd, project, by }, inForce)
   return {
     ...guard,
     checkToolCall: call => {

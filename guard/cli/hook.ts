@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path'
 import { ruleForCommand } from '../host/call-rules.ts'
+import { hookRules } from '../host/hook-rules.ts'
 import { renderForHost } from '../host/render.ts'
 import type { HostRule } from '../host/rules.ts'
-import { readSettings, rulesIn } from '../host/settings.ts'
 import type { Render } from '../judge.ts'
 import { limits } from '../limits.ts'
 import { machineContext } from '../machine.ts'
@@ -28,17 +28,15 @@ async function decide({ policy, log }: Request): Promise<object> {
   // The payload's cwd follows the agent. The project it started in still has its say, or leaving would lift its denials.
   const project = process.env.CLAUDE_PROJECT_DIR || undefined
   const start = machineContext(project ?? cwd)
-  // Claude Code applies its rules itself. Ours add what it would have asked about: `xxd` on a denied file, `git -C . log`.
-  const { rules } = rulesIn(readSettings(start), start)
-  const having = (behavior: string): HostRule[] => rules.filter(rule => rule.behavior === behavior)
+  const { denials, asks } = hookRules(start)
   let asked: HostRule | undefined
   const toRun: Render = approved => {
-    asked = ruleForCommand(having('ask'), approved, start.home)
+    asked = ruleForCommand(asks, approved, start.home)
     return renderForHost(Object(input).command, approved)
   }
   const guard = await openGuardWith(
     { cwd, project, policy, log },
-    { hostRules: () => ({ cwd: start.cwd, rules: having('deny'), directories: [] }), renderWith: () => toRun },
+    { hostRules: () => denials, renderWith: () => toRun },
   )
   skipWasmOptimiser()
   const verdict = guard.checkToolCall({ tool, input })

@@ -1,5 +1,7 @@
+import { hookRules } from '../host/hook-rules.ts'
 import type { LogEntry } from '../log/entry.ts'
-import { type Guard, openGuard } from '../open.ts'
+import { machineContext } from '../machine.ts'
+import { type Guard, openGuard, openGuardWith } from '../open.ts'
 import type { ToolVerdict } from '../tool-call.ts'
 
 export type Flip = { entry: LogEntry; now: ToolVerdict }
@@ -16,9 +18,9 @@ export async function replay(entries: LogEntry[], policy?: string): Promise<Repl
   const guards = new Map<string, Guard>()
   const result: Replay = { judged: 0, flips: [], leftOut: [] }
   for (const entry of entries) {
-    const { cwd, project, tool, input } = entry
-    const place = JSON.stringify([cwd, project])
-    const guard = guards.get(place) ?? (await openGuard({ cwd, project, policy }))
+    const { cwd, project, by, tool, input } = entry
+    const place = JSON.stringify([cwd, project, by])
+    const guard = guards.get(place) ?? (await guardOf(entry, policy))
     guards.set(place, guard)
     const problem = input === undefined ? 'the input was too long to keep' : guard.policyError
     if (problem) {
@@ -30,4 +32,9 @@ export async function replay(entries: LogEntry[], policy?: string): Promise<Repl
     if (now.allowed !== entry.allowed) result.flips.push({ entry, now })
   }
   return result
+}
+
+function guardOf({ cwd, project, by }: LogEntry, policy?: string): Promise<Guard> {
+  if (by !== 'hook') return openGuard({ cwd, project, policy, fork: by === 'fork' })
+  return openGuardWith({ cwd, project, policy }, { hostRules: () => hookRules(machineContext(project ?? cwd)).denials })
 }

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path'
 import type { Context } from '../context.ts'
+import { limits } from '../limits.ts'
 import { searchUpward } from '../policy/discover.ts'
 import { exists, readPolicyFile, realPath } from '../policy/read-file.ts'
 import { toolNames } from '../rules/names.ts'
@@ -61,9 +62,10 @@ function managedFiles(context: Context): string[] {
 }
 
 function readJson(path: string, context: Context): unknown {
-  const text = new TextDecoder().decode(readPolicyFile(path, context))
+  const bytes = readPolicyFile(path, context)
+  if (bytes.length > limits.policyBytes) throw new Error(`${path} is over the limit of ${limits.policyBytes} bytes`)
   try {
-    return JSON.parse(text.trim() || '{}')
+    return JSON.parse(new TextDecoder().decode(bytes).trim() || '{}')
   } catch {
     // The parser's message quotes the file, which may hold keys, and this one reaches the model.
     throw new Error(`${path} is not valid JSON, so its rules are unknown`)

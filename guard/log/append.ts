@@ -33,7 +33,7 @@ export function policyHash(policy: Policy): string {
 
 /** Returns the function that records a verdict. It never throws: no verdict depends on the log. */
 export function openLog(
-  place: Pick<LogEntry, 'cwd' | 'project'>,
+  place: Pick<LogEntry, 'cwd' | 'project' | 'by'>,
   policy?: Policy,
 ): (call: ToolCall, verdict: ToolVerdict) => void {
   const hash = policy ? policyHash(policy) : null

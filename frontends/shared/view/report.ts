@@ -31,7 +31,7 @@ export function reportBlocks(state: ViewState, key: Key): Block[] {
     ...finding.notes.map(note => led(span('! ', 'warn'), span(note, 'warn'))),
     ...findingBlocks(finding),
     ...section(
-      'Refused by the guard',
+      'Refused by the guard or Claude Code',
       refused.map(call => callBlock(call, tree.cwd)),
     ),
     cost && text(`This fork: ${cost.join(', ')}`, 'dim'),

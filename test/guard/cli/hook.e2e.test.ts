@@ -41,6 +41,17 @@ test('a broken policy denies, and the user is told', async () => {
 })
 
 test.each([
+  ['{"permissions":', 'is not valid JSON'],
+  [`{}${' '.repeat(2e6)}`, 'is over the limit'],
+])('a settings file whose rules cannot be read denies (%#)', async (text, cause) => {
+  const { run, cwd } = scratch({ 'project/.claude/settings.json': text })
+  expect(decisionOf(await run(['hook'], { input: payload(cwd, 'ls') }))).toMatchObject({
+    permissionDecision: 'deny',
+    permissionDecisionReason: expect.stringContaining(`settings.json ${cause}`),
+  })
+})
+
+test.each([
   ['cat ../project/key', 'deny'],
   ['ps', 'deny'],
   ['cat key', 'allow'],

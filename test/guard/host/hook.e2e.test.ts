@@ -2,18 +2,20 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startLab } from '../../support/lab.ts'
+import { has, which } from '../../support/programs.ts'
 
 const hooks = { PreToolUse: [{ matcher: '*', hooks: [{ type: 'command', command: 'dtree-guard hook || exit 2' }] }] }
 const files = { 'a.txt': 'hello\n', 'secrets/t.txt': 'MARK\n', 'sub/note': 'a note\n' }
 
 /** What the model is told about each command. Nobody answers a prompt, so a call that asks fails. */
-async function told(commands: string[], settings: object, args: string[] = []) {
+async function told(commands: string[], settings: object, args: string[] = [], shell = 'bash') {
   const lab = await startLab({
     files,
     settings,
     script: ({ round }) =>
       commands[round] ? { tools: [{ name: 'Bash', input: { command: commands[round] } }] } : 'Done.',
   })
+  lab.env.SHELL = which(shell) as string
   writeFileSync(join(lab.project, 'a.txt'), 'hello again\n')
   await lab.converse('Look around.', { args: ['--permission-mode', 'manual', ...args] })
   return lab.model.requests.flatMap(({ toolResults }) => toolResults)
@@ -63,31 +65,40 @@ test('what Claude Code would have asked about does not slip past a rule in a fil
   )
 })
 
-test('everyday calls neither prompt nor fail, whatever rules there are about the programs that the guard adds', async () => {
-  const permissions = {
-    deny: ['Read(./secrets/**)', ...['env', 'sh', 'rm', 'cp', 'git -c'].map(start => `Bash(${start}:*)`)],
-  }
-  const expected = {
-    'git diff': /\+hello again/,
-    'git describe --always --dirty': /^\w+-dirty/,
-    'git stash list': /no output/,
-    'git status --short': /M a.txt/,
-    'grep -r -e MARK -e hello .': /^.\/a.txt:hello again$/,
-    'git grep MARK HEAD': /no output|No matches/,
-    'grep absent a.txt': /no output|No matches/,
-    'git grep absent # a comment': /no output|No matches/,
-    'cd sub': /no output/,
-    'cat note': /a note/,
-    'cd .. && git diff --stat 2>/dev/null': /a.txt/,
-    'cd sub && cat note | grep absent': /no output|No matches/,
-  }
-  const results = await told([...Object.keys(expected), 'grep a nowhere', 'cd . && grep a nowhere'], {
-    hooks,
-    permissions,
-  })
-  expect(results).toMatchObject([
-    ...Object.values(expected).map(text => ({ isError: false, text: expect.stringMatching(text) })),
-    { isError: true },
-    { isError: true },
-  ])
-})
+test.for(['bash', 'zsh'])(
+  'in %s, everyday calls neither prompt nor fail, even with env, sh and rm denied',
+  async (shell, { skip }) => {
+    skip(!has(shell))
+    const permissions = {
+      deny: ['Read(./secrets/**)', ...['env', 'sh', 'rm', 'cp', 'git -c'].map(start => `Bash(${start}:*)`)],
+    }
+    const expected = {
+      'git diff': /\+hello again/,
+      'git describe --always --dirty': /^\w+-dirty/,
+      'git stash list': /no output/,
+      'git status --short': /M a.txt/,
+      'grep -r -e MARK -e hello .': /^.\/a.txt:hello again$/,
+      'git grep MARK HEAD': /no output|No matches/,
+      'grep absent a.txt': /no output|No matches/,
+      'git grep absent # a comment': /no output|No matches/,
+      'cd sub': /no output/,
+      'cat note': /a note/,
+      'cd .. && git diff --stat 2>/dev/null': /a.txt/,
+      'cd sub && cat note | grep absent': /no output|No matches/,
+    }
+    const results = await told(
+      [...Object.keys(expected), 'grep a nowhere', 'cd . && grep a nowhere'],
+      {
+        hooks,
+        permissions,
+      },
+      [],
+      shell,
+    )
+    expect(results).toMatchObject([
+      ...Object.values(expected).map(text => ({ isError: false, text: expect.stringMatching(text) })),
+      { isError: true },
+      { isError: true },
+    ])
+  },
+)

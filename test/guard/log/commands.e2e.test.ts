@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { openGuard } from '../../../guard/open.ts'
 import { allowTool, paths, scratch } from '../policy/scratch.ts'
 
 function withFormat1Log(extra = '') {
@@ -38,6 +39,16 @@ test('replay shows flips in both directions, judged where the call was made', as
   )
   expect(stderr).toContain('left out 1 verdict')
   expect((await run(['replay'])).stdout).toBe('0 of 5 verdicts would flip.')
+})
+
+test("replay judges a fork's call as a fork, and the hook's under Claude Code's rules", async () => {
+  const { run, cwd, write } = scratch({ 'project/.claude/settings.json': '{"permissions":{"deny":["Bash(ls)"]}}' })
+  const fork = await openGuard({ cwd, fork: true, log: true })
+  fork.checkToolCall({ tool: 'Read', input: { file_path: '.env' } })
+  await run(['hook', '--log'], { input: JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command: 'ls' } }) })
+  expect((await run(['replay'])).stdout).toBe('0 of 2 verdicts would flip.')
+  write('project/.claude/settings.json', '{}')
+  expect((await run(['replay'])).stdout).toMatch(/^now allowed {2}ls\n.*1 of 2/s)
 })
 
 test('replay under a broken policy is an error', async () => {
