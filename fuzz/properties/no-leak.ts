@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { machineContext } from '../../guard/machine.ts'
 import { type CanaryRepository, canaryPolicy, makeCanaryRepository, mark } from '../canary-repository.ts'
 import { pieceOf, weighted } from '../generate/pick.ts'
+import { spell } from '../generate/shell.ts'
 import { plainCommand } from '../generate/texts.ts'
 import type { Vocabulary } from '../generate/values.ts'
 import { defaultHangLimit, forAll, type Property, Tally } from '../run.ts'
@@ -33,7 +34,7 @@ function vocabularyOf({ root, top, hashes }: CanaryRepository): Vocabulary {
     undashed: glob,
     text: weighted([3, pieceOf('1 a e pid,args pid,environ')], [1, glob]),
     name: pieceOf('e all never bash'),
-    revision: weighted([6, object], [2, byHash], [2, path], [1, glob]),
+    revision: weighted([6, object], [3, byHash], [2, path], [1, glob]),
     directory: folder,
     archive: pieceOf('backup.zip backup.tgz backup.tar backup'),
     ...Object.fromEntries(['path', 'plain-path', 'undashed-path', 'awk-path', 'object-path'].map(type => [type, path])),
@@ -43,11 +44,18 @@ function vocabularyOf({ root, top, hashes }: CanaryRepository): Vocabulary {
 /** Most cases come from the tables whose programs find files by themselves, and many of those print patches. */
 function commandsOf(subject: Subject): fc.Arbitrary<string> {
   const walkers = subject.tables.filter(({ content }) => content?.walks ?? content?.respell)
-  const walking = plainCommand({ ...subject, tables: walkers.length > 0 ? walkers : subject.tables })
+  const tables = walkers.length > 0 ? walkers : subject.tables
+  const walking = plainCommand({ ...subject, tables })
   const printing = walking.map(text =>
-    text.replace(/^git (?:stash \w+|reflog show|log|reflog|diff-\w+)/, '$& -p').replace(/^(?:[ef]?grep|diff)/, '$& -r'),
+    text
+      .replace(/^git (?:stash \w+|reflog show|log|reflog|diff-\w+|cat-file)/, '$& -p')
+      .replace(/^(?:[ef]?grep|diff)/, '$& -r'),
   )
-  const command = weighted([2, plainCommand(subject)], [3, walking], [3, printing])
+  // Most pairs of flags are an error to git cat-file, so these have none.
+  const byName = fc
+    .tuple(fc.constantFrom(...tables), subject.vocabulary?.revision ?? fc.constant('.'))
+    .map(([{ name }, word]) => `${name} -p ${spell(word)}`)
+  const command = weighted([2, plainCommand(subject)], [3, walking], [3, printing], [1, byName])
   const before = weighted(
     [6, fc.constant('')],
     [1, pieceOf('src config conf .git ..').map(folder => `cd ${folder} && `)],

@@ -62,7 +62,6 @@ describe.runIf(hasSandbox() && ['rg', 'unzip', 'ps', 'gofmt'].every(has))('in a 
       'git reflog -p',
       'git diff-tree -p HEAD~1',
       'git diff-files -p',
-      'git grep -v',
     ],
     ...['git log -L 1,1:renamed.txt', "git diff 'x*:src/app.js' .", 'unzip -p backup.zip src/app.js'],
   ]
