@@ -84,7 +84,7 @@ export const searches: Property = (subject, run) =>
         const verdict = subject.judge(`cd ./${directory} && ${command} ${folder}`, policy, context)
         fc.pre(verdict.allowed)
         const printed = await shell.print(verdict.run, run.hangLimit ?? defaultHangLimit)
-        const shown = printed.match(/(?<=^\+?file ).*/gm) ?? []
+        const shown: string[] = printed.match(/(?<=^\+?file ).*/gm) ?? []
         const below = files
           .map(file => join(root, file))
           .filter(path => path.startsWith(`${resolve(root, directory, folder)}/`))

@@ -48,8 +48,11 @@ test.skipIf(!has('rg'))('a fork searches the tree and its history, and no secret
 
   expect(JSON.parse(stdout).evidence, stderr).toMatchObject([{ verified: false }])
   expect(JSON.stringify(lab.model.requests.map(({ body }) => body))).not.toContain('CANARY')
-  expectPublicOnly(results.slice(0, searches.length))
-  expect(results.slice(searches.length).map(({ text }) => /is denied|is outside/.exec(text)?.[0])).toEqual([
+  // Claude Code returns the results in the order that they came in.
+  const [refused, printed] = [results.filter(({ isError }) => isError), results.filter(({ isError }) => !isError)]
+  expect(printed).toHaveLength(searches.length)
+  expectPublicOnly(printed)
+  expect(refused.map(({ text }) => /is denied|is outside/.exec(text)?.[0]).sort()).toEqual([
     'is denied',
     'is denied',
     'is denied',
