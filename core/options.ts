@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 
 /** What a user can set, as plugin options or as flags. */
 export const optionsSchema = z.object({

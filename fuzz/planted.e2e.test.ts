@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { parseReply } from '../core/model/reply.ts'
 import type { Layer } from '../guard/policy/layer.ts'
 import { has } from '../test/support/programs.ts'

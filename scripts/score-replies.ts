@@ -1,6 +1,6 @@
 // Scores mayNeedDecision on labelled replies: JSON lines of {"text", "label": "decision" | "none"}.
 import { readFileSync } from 'node:fs'
-import { z } from 'zod'
+import * as z from 'zod'
 import { mayNeedDecision } from '../core/index.ts'
 
 const MIN_DECISIONS_PASSED = 0.92

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ParentRules } from '../../guard/guard.ts'
 
 export type ForkPoint = {

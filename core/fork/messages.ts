@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Usage } from '../tree/events.ts'
 
 const count = z.number().catch(0)

@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { asEnded, Ended } from '../ending.ts'
 import { repairPrompt } from '../model/prompts.ts'
 import { type Parsed, parseReply } from '../model/reply.ts'

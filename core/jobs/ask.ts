@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { Ended } from '../ending.ts'
 import type { ForkPoint } from '../fork/command.ts'
 import type { Progress } from '../fork/events.ts'
@@ -71,7 +71,12 @@ export async function* askFork<T>(
     })
   const above = tree.findings[choice]
   const { forkAt, effort } = tree.asking
-  const latest = { cwd: tree.cwd, session: above?.session ?? tree.session, effort, parent: await models?.parentRules?.() }
+  const latest = {
+    cwd: tree.cwd,
+    session: above?.session ?? tree.session,
+    effort,
+    parent: await models?.parentRules?.(),
+  }
   if (above) return yield* from(latest)
   try {
     if (forkAt) return yield* from({ ...latest, at: forkAt })

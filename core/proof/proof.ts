@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { asEnded } from '../ending.ts'
 import { runFork } from '../fork/run.ts'
 import type { Script, ScriptedRequest } from '../scripted/model.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { linesBackwards, type Window } from './lines.ts'
 
 /** The format is internal to Claude Code. A field that changes its type is lost, but not the record. */

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { linesBackwards } from './lines.ts'
 import { readLastPrompt } from './mark.ts'
 import { parseLine } from './record.ts'

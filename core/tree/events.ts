@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { questionSchema } from '../transcript/question.ts'
 import { keyPattern } from './keys.ts'
 import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from './shapes.ts'

@@ -1,5 +1,5 @@
 import { execa } from 'execa'
-import { z } from 'zod'
+import * as z from 'zod'
 import { findHost, rehearsalOver, withoutParentSession } from '../../core/session.ts'
 import { quote } from '../../guard/guard.ts'
 

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { show } from '../verdict.ts'
 import { type KeyPath, showPath } from './locate.ts'
 import { didYouMean } from './suggest.ts'

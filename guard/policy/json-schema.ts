@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { policySchema } from '../rules/schema.ts'
 
 /** The text of policies/policy.schema.json. Draft 7, since TOML editors read no later one. */

@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { parse, TomlError } from 'smol-toml'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { limits } from '../limits.ts'
 import { PolicyError } from './error.ts'
 import { explain } from './explain.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { packNames, toolNames, valueTypeNames } from './names.ts'
 
 const flag = z.string().regex(/^-[^\s=]+$/, 'a flag starts with "-" and holds no space or "="')

@@ -1,5 +1,5 @@
 import { execa } from 'execa'
-import { z } from 'zod'
+import * as z from 'zod'
 import { UserError } from '../../../core/session.ts'
 import { pluginManifest } from '../../plugin/manifest.ts'
 
