@@ -178,7 +178,19 @@ export { FORK_MARK, isOurFork } from './transcript/mark.ts'
 export * from './tree/answer.ts'
 export type * from './tree/events.ts'
 export * from './tree/keys.ts'
-export { type CheckedReport, type Decision, type Report, type Reversible, sameLabel } from './tree/shapes.ts'
+export {
+  type Change,
+  type CheckedReport,
+  type Conclusion,
+  type Decision,
+  type Fit,
+  type FollowUp,
+  type Report,
+  type Reversible,
+  sameLabel,
+} from './tree/shapes.ts'
+export * from './tree/size.ts'
+export * from './tree/standing.ts'
 export * from './tree/tree.ts'
 export type { LiveTree }
 export { awaitQuestion, looksLikeQuestion, watchPath }

@@ -2,14 +2,14 @@ import type * as z from 'zod'
 import { Ended } from '../ending.ts'
 import type { ForkPoint } from '../fork/command.ts'
 import type { Progress } from '../fork/events.ts'
-import { openForkGuard } from '../fork/guard.ts'
+import { type ForkGuard, openForkGuard } from '../fork/guard.ts'
 import { findHost } from '../fork/host.ts'
 import { runFork } from '../fork/run.ts'
 import { repeatWithRepair } from '../model/prompts.ts'
 import { parseReply } from '../model/reply.ts'
 import { requireProof } from '../proof/require.ts'
 import type { Key } from '../tree/keys.ts'
-import { totalUsage } from '../tree/tree.ts'
+import { isFinding, totalUsage } from '../tree/tree.ts'
 import type { HostModel, Job, ModelReply } from './job.ts'
 
 // The two ways in which a job reaches a model: a call through the front end, and a fork.
@@ -51,11 +51,23 @@ export async function* askHost<T>(
   return parsed.value
 }
 
+type ForkOptions = {
+  maxTurns: number
+  keepAs?: string
+  /** A later fork of the branch at `choice`, to start from instead. */
+  resume?: string
+  refusesTools?: boolean
+}
+
+const noTools: ForkGuard = {
+  checkToolCall: () => ({ allowed: false, code: 'tool', reason: 'no tool is used here', hint: 'reply now' }),
+}
+
 /** Forks the conversation in which the decision at `choice` came up: the real one, or an earlier fork. */
 export async function* askFork<T>(
   { tree, run, options, models, signal }: Job,
   choice: Key,
-  request: Request<T> & { maxTurns: number; keepAs?: string },
+  request: Request<T> & ForkOptions,
 ): Progress<T> {
   const host = findHost()
   await requireProof(host, signal)
@@ -65,7 +77,8 @@ export async function* askFork<T>(
       host,
       env: process.env,
       point,
-      openGuard: settings => openForkGuard(point, settings, { expectsCommands: run.kind === 'explore' }),
+      openGuard: async settings =>
+        request.refusesTools ? noTools : openForkGuard(point, settings, { expectsCommands: isFinding(run) }),
       timeoutMs: options.timeLimit * 1000,
       signal,
     })
@@ -73,7 +86,7 @@ export async function* askFork<T>(
   const { forkAt, effort } = tree.asking
   const latest = {
     cwd: tree.cwd,
-    session: above?.session ?? tree.session,
+    session: request.resume ?? above?.session ?? tree.session,
     effort,
     parent: await models?.parentRules?.(),
   }

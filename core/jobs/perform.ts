@@ -1,18 +1,32 @@
 import { randomUUID } from 'node:crypto'
 import { openGuardAsFork } from '../../guard/guard.ts'
+import { Ended } from '../ending.ts'
+import { dossier } from '../model/dossier.ts'
 import * as prompts from '../model/prompts.ts'
+import { checkChanges } from '../report/changes.ts'
 import { checkCitations } from '../report/citations.ts'
+import { conclusionOn } from '../report/conclusion.ts'
+import { NamedFiles } from '../report/files.ts'
+import { staleReports } from '../report/stale.ts'
 import { parentOf } from '../tree/keys.ts'
-import { decisionSchema, optionSchema, reportSchema, sketchSchema } from '../tree/shapes.ts'
+import {
+  checkedConclusionSchema,
+  decisionsSchema,
+  followUpSchema,
+  optionSchema,
+  reportSchema,
+  sketchSchema,
+} from '../tree/shapes.ts'
+import { basisOf, exploredIn, isConcluded } from '../tree/standing.ts'
 import { type Choice, type Option, optionAt } from '../tree/tree.ts'
 import { askFork, askHost, callHost } from './ask.ts'
 import type { Job, JobProgress } from './job.ts'
 
-/** An explanation needs no tools, but a model may still try one or two. */
+/** An explanation or a conclusion needs no tools, but a model may still try one or two. */
 const explainTurns = 4
 
 export function perform(job: Job): JobProgress {
-  return { gate: classifyReply, explain, analyse, explore }[job.run.kind](job)
+  return { gate: classifyReply, explain, analyse, explore, ask, conclude }[job.run.kind](job)
 }
 
 async function* classifyReply(job: Job): JobProgress {
@@ -23,12 +37,12 @@ async function* classifyReply(job: Job): JobProgress {
 async function* explain(job: Job): JobProgress {
   const { tree, run, options, models } = job
   const sketch = { prompt: prompts.sketchPrompt(tree.asking.text), schema: sketchSchema }
-  const full = { prompt: prompts.explainPrompt(tree.choices[run.key]), schema: decisionSchema }
-  const decision =
+  const full = { prompt: prompts.explainPrompt(tree.choices[run.key]), schema: decisionsSchema }
+  const { more, ...decision } =
     (yield* askHost(job, options.cheap ? models?.small : undefined, sketch)) ??
     (yield* askHost(job, models?.inConversation, full)) ??
     (yield* askFork(job, run.key, { ...full, maxTurns: explainTurns }))
-  return { type: 'explained', run: run.id, decision }
+  return { type: 'explained', run: run.id, decision, more }
 }
 
 async function* analyse(job: Job): JobProgress {
@@ -46,13 +60,56 @@ async function* analyse(job: Job): JobProgress {
 async function* explore(job: Job): JobProgress {
   const { tree, run, options } = job
   const { maxTurns } = options
-  const prompt = prompts.explorePrompt(...subject(job), maxTurns)
+  const prompt = prompts.explorePrompt(...subject(job), maxTurns, prompts.circumstances(tree, run.picks))
   const session = randomUUID()
   yield { type: 'started', session }
-  const report = yield* askFork(job, parentOf(run.key), { prompt, schema: reportSchema, maxTurns, keepAs: session })
-  const guard = await openGuardAsFork({ cwd: tree.cwd }, { parent: await job.models?.parentRules?.() })
-  const checked = checkCitations(report, tree.cwd, guard)
-  return { type: 'reported', run: run.id, finding: { ...checked, session, notes: [] } }
+  const found = yield* askFork(job, parentOf(run.key), { prompt, schema: reportSchema, maxTurns, keepAs: session })
+  const files = await namedFiles(job)
+  const report = {
+    ...found,
+    evidence: checkCitations(found.evidence, files),
+    changes: checkChanges(found.changes, files),
+  }
+  return {
+    type: 'reported',
+    run: run.id,
+    finding: { report, session, files: files.hashes, notes: [], givens: tree.givens },
+  }
+}
+
+/** Each follow-up resumes the one before it, so that a question can refer to an earlier answer. */
+async function* ask(job: Job): JobProgress {
+  const { tree, run, options } = job
+  const { maxTurns } = options
+  const prompt = prompts.followUpPrompt(run.question ?? '', maxTurns, prompts.circumstances(tree))
+  const resume = tree.findings[run.key]?.followUps.at(-1)?.session
+  const session = randomUUID()
+  yield { type: 'started', session }
+  const found = yield* askFork(job, run.key, { prompt, schema: followUpSchema, maxTurns, keepAs: session, resume })
+  const files = await namedFiles(job)
+  const followUp = { ...found, evidence: checkCitations(found.evidence, files) }
+  return { type: 'followed', run: run.id, followUp, session, files: files.hashes }
+}
+
+async function* conclude(job: Job): JobProgress {
+  const { tree, run, models } = job
+  if (exploredIn(tree, run.key).length === 0) throw new Ended('no-reports')
+  const stale = Object.keys(staleReports(tree))
+  const result = { type: 'concluded', run: run.id, basis: basisOf(tree, run.key, stale) } as const
+  const earlier = tree.conclusions[run.key]
+  // The forks that this run waited for may all have failed, and then there is nothing new to weigh.
+  if (earlier && isConcluded(tree, run.key, stale))
+    return { ...result, conclusion: checkedConclusionSchema.parse(earlier) }
+  const prompt = prompts.concludePrompt(dossier(tree, run.key, stale), prompts.circumstances(tree, run.picks))
+  const request = { prompt, schema: conclusionOn(tree, run.key) }
+  const conclusion =
+    (yield* askHost(job, tree.findings[run.key] ? undefined : models?.inConversation, request)) ??
+    (yield* askFork(job, run.key, { ...request, maxTurns: explainTurns, refusesTools: true }))
+  return { ...result, conclusion }
+}
+
+async function namedFiles({ tree: { cwd }, models }: Job): Promise<NamedFiles> {
+  return new NamedFiles(cwd, await openGuardAsFork({ cwd }, { parent: await models?.parentRules?.() }))
 }
 
 function subject({ tree, run }: Job): [Choice, Option] {

@@ -2,13 +2,29 @@ import { randomUUID } from 'node:crypto'
 import { Ended } from '../ending.ts'
 import { UserError } from '../errors.ts'
 import type { Options } from '../options.ts'
+import { staleReports } from '../report/stale.ts'
 import { type TreeLog, treePath } from '../store/log.ts'
 import { thisProcess } from '../store/owner.ts'
 import { typedInput } from '../tree/answer.ts'
-import type { JobKind, NewEvent } from '../tree/events.ts'
-import { depthOf, type Key, rootKey } from '../tree/keys.ts'
+import type { Brief, JobKind, NewEvent } from '../tree/events.ts'
+import { depthOf, isSet, type Key, rootKey, rootOf } from '../tree/keys.ts'
 import { maxOptions } from '../tree/shapes.ts'
-import { currentRun, findOption, isActive, isBeingSent, maxDepth, type Run, rootKeys, type Tree } from '../tree/tree.ts'
+import { exploredIn, isConcluded } from '../tree/standing.ts'
+import {
+  currentRun,
+  explainedAt,
+  findOption,
+  isActive,
+  isBeingSent,
+  isFindingBelow,
+  isPaidFor,
+  maxDepth,
+  maxGivens,
+  optionAt,
+  optionKeys,
+  type Run,
+  type Tree,
+} from '../tree/tree.ts'
 import { watchPath } from '../watch.ts'
 import { Runner, type RunnerSetup } from './runner.ts'
 import { failure } from './schedule.ts'
@@ -70,14 +86,16 @@ export class LiveTree {
   }
 
   /** Resolves with the run once it has ended. If another process is already on it, that run is the one. */
-  async run(kind: JobKind, key: Key): Promise<Run | undefined> {
+  async run(kind: JobKind, key: Key, brief: Brief = {}): Promise<Run | undefined> {
     this.refresh()
     if (kind === 'explore') requireExplorable(this.tree, key)
-    const earlier = currentRun(this.tree, kind, key)
-    if (earlier?.state === 'done' && kind !== 'explore') return earlier
-    if (!isActive(earlier)) this.record({ type: 'queued', run: randomUUID(), kind, key, owner: thisProcess })
-    await this.until(tree => !isActive(currentRun(tree, kind, key)))
-    return currentRun(this.tree, kind, key)
+    const at = kind === 'explain' ? explainedAt(this.tree, key) : key
+    const earlier = currentRun(this.tree, kind, at)
+    if (isPaidFor(earlier)) return earlier
+    if (!isActive(earlier))
+      this.record({ type: 'queued', run: randomUUID(), kind, key: at, owner: thisProcess, ...brief })
+    await this.until(tree => !isActive(currentRun(tree, kind, at)))
+    return currentRun(this.tree, kind, at)
   }
 
   /** Asks the small model whether the reply leaves a decision to the user, and whether that is still open. */
@@ -86,17 +104,74 @@ export class LiveTree {
     return this.tree.isDecision === true && !this.tree.closed
   }
 
-  /** Explains what has not been paid for already. The cheap mode takes an AskUserQuestion's options as they are. */
-  async explain(): Promise<void> {
+  /** Explains one question, unless that is paid for. The cheap mode takes an AskUserQuestion's options as they are. */
+  async explain(root: Key = rootKey(0)): Promise<void> {
     if (this.tree.closed || (this.options.cheap && this.tree.asking.questions)) return
-    await Promise.all(rootKeys(this.tree).map(key => this.run('explain', key)))
+    await this.run('explain', root)
+  }
+
+  /** Explores an option or a set. The fork is told which of `picks` answer the reply's other decisions. */
+  explore(key: Key, picks: Key[] = []): Promise<Run | undefined> {
+    return this.run('explore', key, picksBeside(key, picks))
+  }
+
+  /** Explores each option that has no report, and then concludes. The conclusion shows as queued from the start. */
+  async exploreAll(choice: Key, picks: Key[] = []): Promise<void> {
+    const unexplored = optionKeys(this.tree, choice).filter(key => !this.tree.findings[key])
+    await Promise.all([...unexplored.map(key => this.explore(key, picks)), this.conclude(choice, picks)])
+  }
+
+  /** Weighs a decision's reports, once those on their way are in. A current conclusion is not paid for again. */
+  async conclude(choice: Key, picks: Key[] = []): Promise<Run | undefined> {
+    this.refresh()
+    const { tree } = this
+    if (!isFindingBelow(tree, choice)) {
+      if (exploredIn(tree, choice).length === 0) throw new Ended('no-reports')
+      const isCurrent = isConcluded(tree, choice, Object.keys(staleReports(tree)))
+      if (isCurrent) return tree.runs.find(({ id }) => id === tree.conclusions[choice]?.run)
+    }
+    requireOpen(tree)
+    return this.run('conclude', choice, picksBeside(choice, picks))
+  }
+
+  /** Asks a follow-up question on the report at `key`. The answer joins that finding's `followUps`. */
+  async ask(key: Key, typed: string): Promise<Run | undefined> {
+    const question = typedInput(typed)
+    this.refresh()
+    requireOpen(this.tree)
+    if (question === '') throw new UserError('Type your question first.')
+    if (!this.tree.findings[key]) throw new UserError('A follow-up needs a report: explore the option first.')
+    const id = randomUUID()
+    const isBusy = isActive(currentRun(this.tree, 'explore', key))
+    if (!isBusy) this.record({ type: 'queued', run: id, kind: 'ask', key, owner: thisProcess, question })
+    const run = (): Run | undefined => this.tree.runs.find(each => each.id === id)
+    if (!run()) throw new UserError(`A fork is still at work on this option. Ask again when it ends: ${question}`)
+    await this.until(() => !isActive(run()))
+    return run()
+  }
+
+  /** Keeps something that matters to the user, for every later fork, the conclusion and the answer. */
+  addGiven(typed: string): void {
+    const text = typedInput(typed)
+    if (text === '') throw new UserError('Type what matters first.')
+    this.refresh()
+    requireOpen(this.tree)
+    if (!this.tree.givens.includes(text)) this.record({ type: 'given', text })
+    if (!this.tree.givens.includes(text)) {
+      throw new UserError(`A question holds ${maxGivens} things that matter at most. Remove one to add: ${text}`)
+    }
+  }
+
+  removeGiven(text: string): void {
+    requireOpen(this.tree)
+    this.record({ type: 'retracted', text })
   }
 
   /** Adds the user's own answer to a decision, unless it is there already, and returns its key. */
   addOption(choice: Key, typed: string): Key {
     const label = typedInput(typed)
     if (label === '') throw new UserError('Type your own answer first.')
-    if (this.tree.closed) throw new UserError('This question is closed.')
+    requireOpen(this.tree)
     if (!this.tree.choices[choice]) {
       throw new UserError(`The question has to be explained first. Your answer was: ${label}`)
     }
@@ -132,8 +207,18 @@ export class LiveTree {
   }
 }
 
+function picksBeside(key: Key, picks: Key[]): Brief {
+  const others = picks.filter(pick => rootOf(pick) !== rootOf(key))
+  return others.length > 0 ? { picks: others } : {}
+}
+
+function requireOpen(tree: Tree): void {
+  if (tree.closed) throw new UserError('This question is closed.')
+}
+
 function requireExplorable(tree: Tree, key: Key): void {
   if (tree.closed) throw new UserError('This question is closed, so nothing more is explored.')
+  if (isSet(key) && !optionAt(tree, key)) throw new UserError('Only the options of a multi-select make a set.')
   if (depthOf(key) > maxDepth)
     throw new UserError(`A tree is at most ${maxDepth} decisions deep. Continue goes on live.`)
 }

@@ -2,7 +2,7 @@ import { Ended } from '../ending.ts'
 import type { Options } from '../options.ts'
 import type { NewEvent } from '../tree/events.ts'
 import { type Key, parentOf } from '../tree/keys.ts'
-import { isActive, isBeingSent, type Run, type Tree, totalUsage } from '../tree/tree.ts'
+import { isActive, isBeingSent, isFinding, isFindingBelow, type Run, type Tree, totalUsage } from '../tree/tree.ts'
 
 /** What one process knows beyond the log. Runs are given by their ids. */
 export type ProcessState = {
@@ -48,10 +48,16 @@ export function failure(run: Run, { ending, message }: Ended): NewEvent {
   return { type: 'failed', run: run.id, ending, message }
 }
 
-/** Siblings wait for the first fork's first reply: started together, each would pay to fill the cache. */
-function mayStart({ kind, key }: Run, tree: Tree, self: ProcessState): boolean {
-  if (kind !== 'explore') return true
-  const forks = tree.runs.filter(run => run.kind === 'explore' && run.state === 'running')
-  const hasSibling = forks.some(run => self.running.includes(run.id) && parentOf(run.key) === parentOf(key))
+/**
+ * A conclusion waits for the findings that are on their way.
+ * Siblings wait for the first fork's first reply: started together, each would pay to fill the cache.
+ */
+function mayStart(queued: Run, tree: Tree, self: ProcessState): boolean {
+  const { kind, key } = queued
+  if (kind === 'conclude') return !isFindingBelow(tree, key)
+  if (!isFinding(queued)) return true
+  const forks = tree.runs.filter(run => isFinding(run) && run.state === 'running')
+  const isSibling = (run: Run): boolean => run.kind === 'explore' && parentOf(run.key) === parentOf(key)
+  const hasSibling = kind === 'explore' && forks.some(run => self.running.includes(run.id) && isSibling(run))
   return forks.length < self.options.parallel && (!hasSibling || self.cached.has(parentOf(key)))
 }

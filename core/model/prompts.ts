@@ -1,5 +1,6 @@
 import { FORK_MARK } from '../transcript/mark.ts'
-import type { Choice, Option } from '../tree/tree.ts'
+import { type Key, parentOf } from '../tree/keys.ts'
+import { type Choice, type Option, optionAt, type Tree } from '../tree/tree.ts'
 
 const isDecisionCharacters = 2000
 const sketchCharacters = 6000
@@ -9,7 +10,16 @@ const optionShape =
 
 const decisionShape = `{"question": string (one line), "context": string (what one needs to know, in two sentences at most), "options": [${optionShape}], "recommendation": {"label": string (one of the labels), "why": string (one sentence)} | null}`
 
-const reportShape = `{"outcome": string (one or two sentences), "steps": string[] (four at most), "changes": [{"path": string, "what": string}], "evidence": [{"path": string, "line": number, "quote": string (copied exactly from that line), "claim": string}], "risks": string[], "unknowns": string[], "reversible": "yes" | "costly" | "no", "next": Decision | null}`
+const evidenceShape =
+  '[{"path": string, "line": number, "quote": string (copied exactly from that line), "claim": string}]'
+
+const conclusionShape =
+  '{"pick": string (one of the labels, exactly) | null, "why": string (one or two sentences), "criteria": [{"name": string (a few words), "findings": [{"label": string, "finding": string (a few words)}]}], "wouldChangeIf": string (one sentence)}'
+
+const reportShape = `{"outcome": string (one or two sentences), "fit": {"level": "good" | "workable" | "blocked" | "unclear", "why": string (one line)}, "steps": string[] (four at most), "changes": [{"path": string, "what": string, "before": string, "after": string}], "evidence": ${evidenceShape}, "risks": string[], "unknowns": string[], "reversible": "yes" | "costly" | "no", "next": Decision | null}`
+
+const moreDecisions =
+  'If the reply leaves several separate decisions, give the first so, and add "more": a list of the others, each in the same shape.'
 
 const answerAs = (shape: string): string =>
   `Write plainly and briefly, in the language of the question. Reply with one JSON object and nothing else:\n${shape}`
@@ -32,14 +42,16 @@ export function explainPrompt(asked: Choice | undefined): string {
   const task = asked
     ? `You are about to ask the user this: ${restate(asked)}\nKeep these options, in this order and with these exact labels.`
     : 'Take the decision that your last reply leaves to the user. Keep the options that you offered, in their order; if you offered none, propose 2 to 4.'
+  const more = asked ? '' : `\n${moreDecisions}`
   return `${FORK_MARK} This is a side conversation. The user has not answered yet and wants to understand the choice first. Use no tools and do not start the work.
 ${task}
-${answerAs(decisionShape)}`
+${answerAs(decisionShape)}${more}`
 }
 
 export function sketchPrompt(reply: string): string {
   return `An assistant's reply, below, leaves a decision to the user. State the question, and give 2 to 4 options: the ones offered, or else the likely ones.
 ${answerAs('{"question": string (one line), "options": [{"label": string (a few words), "meaning": string (one sentence)}]}')}
+${moreDecisions}
 
 <reply>
 ${reply.slice(-sketchCharacters)}
@@ -56,18 +68,50 @@ ${reply.slice(-sketchCharacters)}
 </reply>`
 }
 
-export function explorePrompt(choice: Choice, option: Option, maxTurns: number): string {
+export function explorePrompt(choice: Choice, option: Option, maxTurns: number, given: string): string {
   const meaning = option.meaning ? `, meaning ${quoted(option.meaning)}` : ''
   return `${FORK_MARK} This is a rehearsal in a read-only copy of the conversation. The user has not decided yet.
 The question: ${restate(choice)}
-Suppose that the answer is ${quoted(option.label)}${meaning}.
+Suppose that the answer is ${quoted(option.label)}${meaning}.${choice.multiSelect ? ' Several may be picked: judge what is named here, taken together.' : ''}${given}
 Read the repository to find what that answer would really lead to, then report. Change nothing: describe each change instead.
 
 You have the Read tool, and Bash for plain reading commands (ls, cat, grep, find, sed -n, git log and the like) joined by |, && or ;. Write every word out: no variables, globs, ~, substitution or redirection. Every other tool is refused. A refusal says how to repair the call. A denied file or folder may look empty when it is not. Report within ${maxTurns} turns, sooner if you can.
 
+"fit" says how well this answer suits the repository and what matters: "blocked" only if something that you found rules it out. For each change that you can spell out, "before" is text copied exactly from the file as it is now, which stands there only once, and "after" replaces it. For a new file "before" is empty. Keep changes small and apart; leave both texts out of one that is too large.
 Cite only lines that you have read. Put what you could not find out under "unknowns". "next" is the next decision that the user would face on this path, or null if there is none.
 ${answerAs(reportShape)}
 Decision is ${decisionShape}`
+}
+
+export function followUpPrompt(question: string, maxTurns: number, given: string): string {
+  return `${FORK_MARK} The rehearsal goes on, under the same read-only rules. The user has read your report, and asks: ${quoted(question)}${given}
+Read more of the repository if you need to, and answer within ${maxTurns} turns. Cite only lines that you have read, and say so if you cannot find out.
+${answerAs(`{"answer": string (a few sentences), "evidence": ${evidenceShape}}`)}`
+}
+
+/** `dossier` is the decision with all that its forks found. */
+export function concludePrompt(dossier: object, given: string): string {
+  return `${FORK_MARK} This is a side conversation. The user has not answered yet. Read-only copies of this conversation have each tried one option, and their findings follow as data. Weigh them, and recommend. Use no tools and do not start the work.${given}
+
+${JSON.stringify(dossier)}
+
+Go by the findings, even against your first recommendation. A citation with "verified": false was not found in its file, and a stale report read files that have changed since: do not rest the pick on either. Of an option that was not explored, say so and guess nothing. Pick null if the findings do not settle it.
+Give two to five criteria, the most decisive first, each with a finding for every option. "wouldChangeIf" is the fact that would change your pick.
+${answerAs(conclusionShape)}`
+}
+
+/** What the user has said matters, and what they have picked in the other decisions, as lines to add to a prompt. */
+export function circumstances(tree: Tree, picks: Key[] = []): string {
+  const picked = picks.flatMap(key => {
+    const option = optionAt(tree, key)
+    return option ? [{ question: tree.choices[parentOf(key)]?.question, picked: option.label }] : []
+  })
+  const line = (lead: string, items: unknown[]): string =>
+    items.length > 0 ? `\n${lead}: ${JSON.stringify(items)}` : ''
+  return (
+    line('The user says that this matters', tree.givens) +
+    line('In the other decisions the user has so far picked', picked)
+  )
 }
 
 export function repairPrompt(problem: string): string {

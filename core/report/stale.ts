@@ -5,15 +5,20 @@ import type { Tree } from '../tree/tree.ts'
 
 const maxBytes = 20_000_000
 
-/** An ordinary file's text and hash. Opening a FIFO would block, so the kind is checked first. */
-export function readCited(path: string): { text: string; hash: string } | undefined {
+/** The hash of a path at which nothing is. A change that makes a new file goes stale once that file exists. */
+const absent = 'absent'
+
+export type FileState = { text: string | undefined; hash: string }
+
+/** An ordinary file, or the lack of one. Opening a FIFO would block, so the kind is checked first. */
+export function readCited(path: string): FileState | undefined {
   try {
     const stat = statSync(path)
     if (!stat.isFile() || stat.size > maxBytes) return undefined
     const bytes = readFileSync(path)
     return { text: bytes.toString('utf8'), hash: createHash('sha256').update(bytes).digest('hex') }
-  } catch {
-    return undefined
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? { text: undefined, hash: absent } : undefined
   }
 }
 
@@ -26,7 +31,7 @@ function currentHash(path: string): string | undefined {
     const { ino, size, ctimeNs } = statSync(path, { bigint: true })
     stamp = `${ino}:${size}:${ctimeNs}`
   } catch {
-    return undefined
+    return absent
   }
   if (hashes.get(path)?.stamp !== stamp) hashes.set(path, { stamp, hash: readCited(path)?.hash })
   return hashes.get(path)?.hash

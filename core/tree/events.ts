@@ -1,7 +1,14 @@
 import * as z from 'zod'
 import { questionSchema } from '../transcript/question.ts'
 import { keyPattern } from './keys.ts'
-import { checkedReportSchema, decisionSchema, optionSchema, sketchedOptionSchema } from './shapes.ts'
+import {
+  checkedConclusionSchema,
+  checkedFollowUpSchema,
+  checkedReportSchema,
+  decisionSchema,
+  optionSchema,
+  sketchedOptionSchema,
+} from './shapes.ts'
 
 /** Stored trees are promised to open in every later release: change a shape below only with a migration. */
 export const treeFormat = 1
@@ -32,13 +39,28 @@ const explanationSchema = decisionSchema
   .partial({ context: true, recommendation: true })
   .extend({ options: z.array(sketchedOptionSchema) })
 
+/** Each file that is cited or to be changed, as it was when it was checked. */
+const files = z.array(z.object({ path: z.string(), hash: z.string() }))
+
 const findingSchema = z.object({
   report: checkedReportSchema,
   /** The fork's conversation, which deeper forks and Continue resume. */
   session: z.string(),
-  /** Each cited file as it was when the report was checked. */
-  files: z.array(z.object({ path: z.string(), hash: z.string() })),
+  files,
   notes: z.array(z.string()),
+  /** What the fork was told matters. */
+  givens: z.array(z.string()).optional(),
+})
+
+/** What a conclusion rests on: the runs of reports and follow-ups, the reports then stale, and what mattered. */
+const basisSchema = z.object({ runs: z.array(run), stale: z.array(key), givens: z.array(z.string()) })
+
+/** What a job is asked beyond its kind and key. */
+const briefSchema = z.object({
+  /** A follow-up's question. */
+  question: z.string().optional(),
+  /** What the user had picked in the reply's other decisions. */
+  picks: z.array(key).optional(),
 })
 
 const answerSchema = z.object({
@@ -54,7 +76,7 @@ const answerSchema = z.object({
 
 const handover = z.enum(['claimed', 'delivered', 'failed', 'withdrawn', 'copied', 'filled'])
 /** A `gate` asks the small model whether a reply is a decision at all. Its result is the event `gated`. */
-const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore'])
+const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore', 'ask', 'conclude'])
 
 function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), at: z.number(), ...shape })
@@ -62,15 +84,19 @@ function event<const Type extends string, Shape extends z.ZodRawShape>(type: Typ
 
 export const eventSchema = z.discriminatedUnion('type', [
   event('opened', { format: z.number(), session: z.string(), cwd: z.string(), asking: questionSchema }),
-  event('queued', { run, kind: jobKind, key, owner }),
+  event('queued', { run, kind: jobKind, key, owner, ...briefSchema.shape }),
   event('started', { run, session: z.string().optional() }),
   event('called', { run, call: callSchema }),
   event('spent', { run, usage: usageSchema }),
   event('failed', { run, ending: z.string(), message: z.string() }),
   event('gated', { run, isDecision: z.boolean() }),
-  event('explained', { run, decision: explanationSchema }),
+  event('explained', { run, decision: explanationSchema, more: z.array(explanationSchema).optional() }),
   event('analysed', { run, option: optionSchema }),
   event('reported', { run, finding: findingSchema }),
+  event('followed', { run, followUp: checkedFollowUpSchema, session: z.string(), files }),
+  event('concluded', { run, conclusion: checkedConclusionSchema, basis: basisSchema }),
+  event('given', { text: z.string().min(1) }),
+  event('retracted', { text: z.string() }),
   event('added', { key, label: z.string().min(1) }),
   event('listening', { owner: owner.nullable() }),
   event('confirmed', { answer: answerSchema, to: owner.optional() }),
@@ -88,6 +114,8 @@ export type Usage = z.infer<typeof usageSchema>
 export type Call = z.infer<typeof callSchema>
 export type Explanation = z.infer<typeof explanationSchema>
 export type Finding = z.infer<typeof findingSchema>
+export type Basis = z.infer<typeof basisSchema>
+export type Brief = z.infer<typeof briefSchema>
 export type Answer = z.infer<typeof answerSchema>
 export type Handover = z.infer<typeof handover>
 export type JobKind = z.infer<typeof jobKind>

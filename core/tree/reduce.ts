@@ -1,15 +1,28 @@
 import { Ended } from '../ending.ts'
 import { choiceFromQuestion, withExplanation, withOwnOption } from './choices.ts'
 import type { EventOf, Handover, TreeEvent } from './events.ts'
-import { depthOf, indexOf, isBelow, type Key, parentOf, rootKey } from './keys.ts'
-import { currentRun, isActive, isBeingSent, maxDepth, optionAt, type Run, rootKeys, type Tree } from './tree.ts'
+import { depthOf, indexOf, isBelow, isSet, type Key, maxRoots, parentOf, rootKey } from './keys.ts'
+import {
+  currentRun,
+  explainedAt,
+  isActive,
+  isBeingSent,
+  isPaidFor,
+  maxDepth,
+  maxGivens,
+  optionAt,
+  type Run,
+  rootKeys,
+  type Tree,
+} from './tree.ts'
 
 // Several processes append to one log, so the order of the log settles every race:
 // an event that does not fit the state before it changes nothing, and its writer reads back whether it counted.
 
 export function openTree({ at, session, cwd, asking }: EventOf<'opened'>): Tree {
   const choices = (asking.questions ?? []).map((question, index) => [rootKey(index), choiceFromQuestion(question)])
-  return { session, cwd, asking, openedAt: at, choices: Object.fromEntries(choices), findings: {}, runs: [] }
+  const nothingYet = { findings: {}, conclusions: {}, givens: [], runs: [] }
+  return { session, cwd, asking, openedAt: at, choices: Object.fromEntries(choices), ...nothingYet }
 }
 
 export function reduce(tree: Tree, event: TreeEvent): Tree {
@@ -23,6 +36,11 @@ export function reduce(tree: Tree, event: TreeEvent): Tree {
       if (!choice || tree.closed) return tree
       return { ...tree, choices: { ...tree.choices, [event.key]: withOwnOption(choice, event.label) } }
     }
+    case 'given':
+      if (tree.closed || tree.givens.includes(event.text) || tree.givens.length >= maxGivens) return tree
+      return { ...tree, givens: [...tree.givens, event.text] }
+    case 'retracted':
+      return tree.closed ? tree : { ...tree, givens: tree.givens.filter(given => given !== event.text) }
     case 'listening':
       return { ...tree, listener: event.owner ?? undefined }
     case 'confirmed':
@@ -39,15 +57,28 @@ export function reduce(tree: Tree, event: TreeEvent): Tree {
   }
 }
 
-function queue(tree: Tree, { run: id, kind, key, owner }: EventOf<'queued'>): Tree {
+function queue(tree: Tree, event: EventOf<'queued'>): Tree {
+  const { run: id, kind, key, owner, question, picks } = event
   const earlier = currentRun(tree, kind, key)
-  const exists = kind === 'gate' || kind === 'explain' ? rootKeys(tree).includes(key) : optionAt(tree, key)
-  // Only a report can go stale, so nothing else is paid for twice.
-  const isPaid = earlier?.state === 'done' && kind !== 'explore'
   const isKnown = tree.runs.some(run => run.id === id)
-  if (tree.closed || !exists || isPaid || isKnown || isActive(earlier) || depthOf(key) > maxDepth) return tree
+  if (tree.closed || !hasSubject(tree, event) || isPaidFor(earlier) || isKnown || isActive(earlier)) return tree
   const runs = tree.runs.map(run => (run === earlier ? { ...run, outdated: true } : run))
-  return { ...tree, runs: [...runs, { id, kind, key, owner, state: 'queued', calls: [] }] }
+  return { ...tree, runs: [...runs, { id, kind, key, owner, question, picks, state: 'queued', calls: [] }] }
+}
+
+function hasSubject(tree: Tree, { kind, key, question }: EventOf<'queued'>): boolean {
+  switch (kind) {
+    case 'gate':
+    case 'explain':
+      return rootKeys(tree).includes(key) && explainedAt(tree, key) === key
+    case 'analyse':
+    case 'explore':
+      return optionAt(tree, key) !== undefined && depthOf(key) <= maxDepth && (kind === 'explore' || !isSet(key))
+    case 'ask':
+      return tree.findings[key] !== undefined && Boolean(question)
+    case 'conclude':
+      return tree.choices[key] !== undefined
+  }
 }
 
 type RunEvent = Exclude<Extract<TreeEvent, { run: string }>, { type: 'queued' }>
@@ -73,16 +104,26 @@ function advance(tree: Tree, event: RunEvent): Tree {
     case 'gated':
       return run.kind === 'gate' ? { ...done, isDecision: event.isDecision } : tree
     case 'explained':
-      if (run.kind !== 'explain') return tree
-      return {
-        ...done,
-        choices: { ...tree.choices, [run.key]: withExplanation(tree.choices[run.key], event.decision) },
-      }
+      return run.kind === 'explain' ? withDecisions(done, run.key, event) : tree
     case 'analysed':
       return run.kind === 'analyse' ? withAnalysis(done, run.key, event) : tree
     case 'reported':
       return run.kind === 'explore' ? withReport(done, run.key, event) : tree
+    case 'followed':
+      return run.kind === 'ask' ? withFollowUp(done, run, event) : tree
+    case 'concluded': {
+      const conclusion = { ...event.conclusion, run: run.id, basis: event.basis }
+      return run.kind === 'conclude' ? { ...done, conclusions: { ...tree.conclusions, [run.key]: conclusion } } : tree
+    }
   }
+}
+
+/** AskUserQuestion says itself which questions there are, so `more` counts only for a reply in prose. */
+function withDecisions(tree: Tree, key: Key, { decision, more = [] }: EventOf<'explained'>): Tree {
+  const choices = { ...tree.choices, [key]: withExplanation(tree.choices[key], decision) }
+  const others = tree.asking.questions ? [] : more.slice(0, maxRoots - 1)
+  for (const [index, other] of others.entries()) choices[rootKey(index + 1)] = withExplanation(undefined, other)
+  return { ...tree, choices }
 }
 
 function withAnalysis(tree: Tree, key: Key, { option: analysis }: EventOf<'analysed'>): Tree {
@@ -93,17 +134,30 @@ function withAnalysis(tree: Tree, key: Key, { option: analysis }: EventOf<'analy
   return { ...tree, choices: { ...tree.choices, [parentOf(key)]: { ...choice, options } } }
 }
 
-/** A new report drops the reports and decisions below it: they followed from the report that it replaces. */
+/** A new report drops all that followed from the one it replaces: follow-ups, and the decisions below it. */
 function withReport(tree: Tree, key: Key, { at, run, finding }: EventOf<'reported'>): Tree {
   const outside = <T>(byKey: Record<Key, T>): Record<Key, T> =>
     Object.fromEntries(Object.entries(byKey).filter(([each]) => each !== key && !isBelow(each, key)))
-  const { next } = finding.report
+  const followedFromIt = (each: Run): boolean =>
+    isBelow(each.key, key) || (each.key === key && (each.kind === 'ask' || each.kind === 'conclude'))
+  // Picks are single options, so no path could lead through a set.
+  const next = isSet(key) ? null : finding.report.next
   return {
     ...tree,
-    findings: { ...outside(tree.findings), [key]: { ...finding, run } },
+    findings: { ...outside(tree.findings), [key]: { ...finding, run, followUps: [] } },
     choices: { ...outside(tree.choices), ...(next && { [key]: withExplanation(undefined, next) }) },
-    runs: tree.runs.map(each => (isBelow(each.key, key) ? { ...cutShort(each, at), outdated: true } : each)),
+    conclusions: outside(tree.conclusions),
+    runs: tree.runs.map(each => (followedFromIt(each) ? { ...cutShort(each, at), outdated: true } : each)),
   }
+}
+
+/** The files that a follow-up cites join the report's, and make it stale in the same way. */
+function withFollowUp(tree: Tree, { id, key, question = '' }: Run, event: EventOf<'followed'>): Tree {
+  const finding = tree.findings[key]
+  if (!finding) return tree
+  const files = [...finding.files, ...event.files.filter(({ path }) => !finding.files.some(old => old.path === path))]
+  const followUps = [...finding.followUps, { question, ...event.followUp, run: id, session: event.session }]
+  return { ...tree, findings: { ...tree.findings, [key]: { ...finding, files, followUps } } }
 }
 
 const mayFollow: Record<Handover, string[]> = {

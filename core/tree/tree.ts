@@ -1,10 +1,12 @@
 import type { Question } from '../transcript/question.ts'
-import type { Answer, Call, Finding, Handover, JobKind, Usage } from './events.ts'
-import { childKey, indexOf, isRoot, type Key, parentOf, rootKey } from './keys.ts'
-import { type Decision, sameLabel } from './shapes.ts'
+import type { Answer, Basis, Brief, Call, Finding, Handover, JobKind, Usage } from './events.ts'
+import { childKey, indexOf, isBelow, isRoot, isSet, type Key, membersOf, parentOf, rootKey, setKey } from './keys.ts'
+import { type Conclusion, type Decision, type FollowUp, sameLabel } from './shapes.ts'
 
 /** Each level is a fork of a fork, and costs a whole conversation. */
 export const maxDepth = 8
+/** Each of them goes into every prompt. */
+export const maxGivens = 12
 
 export type Option = Partial<Decision['options'][number]> & {
   label: string
@@ -23,7 +25,7 @@ export type Choice = {
 }
 
 /** One attempt at something that costs tokens. */
-export type Run = {
+export type Run = Brief & {
   id: string
   kind: JobKind
   key: Key
@@ -39,6 +41,9 @@ export type Run = {
   failure?: { ending: string; message: string }
 }
 
+/** A follow-up question with its answer. `session` is its fork's conversation, which the next one resumes. */
+export type Asked = FollowUp & { question: string; run: string; session: string }
+
 /** All that is known about one moment at which Claude asked. It is the fold of that tree's log. */
 export type Tree = {
   session: string
@@ -47,7 +52,11 @@ export type Tree = {
   openedAt: number
   isDecision?: boolean
   choices: Record<Key, Choice>
-  findings: Record<Key, Finding & { run: string }>
+  findings: Record<Key, Finding & { run: string; followUps: Asked[] }>
+  /** By the key of the decision. */
+  conclusions: Record<Key, Conclusion & { run: string; basis: Basis }>
+  /** What the user has said matters. */
+  givens: string[]
   runs: Run[]
   /** The plugin engine that can hand an answer to the live conversation. */
   listener?: string
@@ -56,6 +65,17 @@ export type Tree = {
 }
 
 export const isActive = (run: Run | undefined): boolean => run?.state === 'queued' || run?.state === 'running'
+
+/** These results rest on nothing that can change, so they are never paid for twice. */
+export const isPaidFor = (run: Run | undefined): boolean =>
+  run?.state === 'done' && ['gate', 'explain', 'analyse'].includes(run.kind)
+
+/** A run whose fork reads the repository. */
+export const isFinding = ({ kind }: Run): boolean => kind === 'explore' || kind === 'ask'
+
+/** Whether a report or a follow-up is on its way under the decision at `choice`. */
+export const isFindingBelow = ({ runs }: Tree, choice: Key): boolean =>
+  runs.some(run => isActive(run) && isFinding(run) && isBelow(run.key, choice))
 
 export const isBeingSent = ({ answer }: Tree): boolean => answer?.state === 'waiting' || answer?.state === 'claimed'
 
@@ -68,8 +88,13 @@ export function reportRun(tree: Tree, key: Key): Run | undefined {
   return tree.runs.find(({ id }) => id === tree.findings[key]?.run)
 }
 
+/** A set counts as one option, whose label lists its members as an answer does. */
 export function optionAt(tree: Tree, key: Key): Option | undefined {
-  return isRoot(key) ? undefined : tree.choices[parentOf(key)]?.options[indexOf(key)]
+  const choice = isRoot(key) ? undefined : tree.choices[parentOf(key)]
+  if (!isSet(key)) return choice?.options[indexOf(key)]
+  const labels = membersOf(key).map(member => optionAt(tree, member)?.label)
+  const isWhole = choice?.multiSelect && key === setKey(membersOf(key)) && !labels.includes(undefined)
+  return isWhole ? { label: labels.join(', ') } : undefined
 }
 
 export function optionKeys(tree: Tree, choice: Key): Key[] {
@@ -80,8 +105,25 @@ export function findOption(tree: Tree, choice: Key, label: string): Key | undefi
   return optionKeys(tree, choice).find(key => sameLabel(optionAt(tree, key)?.label ?? '', label))
 }
 
-export function rootKeys({ asking }: Tree): Key[] {
-  return (asking.questions ?? [asking]).map((_, index) => rootKey(index))
+/** A decision's options, then the sets of them that someone has started to explore. */
+export function branchKeys(tree: Tree, choice: Key): Key[] {
+  const sets = tree.runs.map(({ key }) => key).filter(key => isSet(key) && parentOf(key) === choice)
+  return [...optionKeys(tree, choice), ...new Set(sets)]
+}
+
+export function findBranch(tree: Tree, choice: Key, label: string): Key | undefined {
+  return branchKeys(tree, choice).find(key => sameLabel(optionAt(tree, key)?.label ?? '', label))
+}
+
+/** The reply's decisions. A reply in prose counts as one until it is explained. */
+export function rootKeys({ choices }: Tree): Key[] {
+  const roots = Object.keys(choices).filter(isRoot)
+  return roots.length > 0 ? roots : [rootKey(0)]
+}
+
+/** The key of the run that explains `root`: one call finds all the decisions of a reply in prose. */
+export function explainedAt({ asking }: Tree, root: Key): Key {
+  return asking.questions ? root : rootKey(0)
 }
 
 export function totalUsage(runs: { usage?: Usage }[]): Usage {

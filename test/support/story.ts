@@ -45,11 +45,42 @@ export const report = (label: string, more = {}) => ({
   ...more,
 })
 
+/** Adds to a report: `report(label, judged(label))`. SQLite is blocked, and only the first change applies. */
+export const judged = (label: string) => ({
+  fit: { level: label.startsWith('SQLite') ? 'blocked' : 'good', why: `Fit of ${label}.` },
+  changes: [
+    { path: 'src/db.ts', what: `switch to ${label}`, before: "'memory'", after: `'${label}'` },
+    { path: 'README.md', what: 'name it', before: 'in memory', after: `in ${label}` },
+  ],
+})
+
+export const conclusion = (more = {}) => ({
+  pick: 'Postgres',
+  why: 'Two replicas share the data.',
+  criteria: ['Replicas', 'Effort'].map(name => ({
+    name,
+    findings: ['SQLite', 'Postgres'].map(label => ({ label, finding: `${name} of ${label}` })),
+  })),
+  wouldChangeIf: 'There is only one replica.',
+  ...more,
+})
+
+export const followUp = (more = {}) => ({
+  answer: 'Only the driver line changes.',
+  evidence: [
+    { path: 'README.md', line: 1, quote: 'hello', claim: 'the README names no driver' },
+    { path: 'README.md', line: 1, quote: 'migrations', claim: 'there are migrations' },
+  ],
+  ...more,
+})
+
 export const bash = (command: string, more = {}) => ({ name: 'Bash', input: { command, ...more } })
 
 const kinds = {
   gate: /Answer YES or NO/,
   repair: /Your reply could not be used/,
+  conclude: /Weigh them, and recommend/,
+  ask: /The rehearsal goes on/,
   explore: /This is a rehearsal/,
   analyse: /The answer to analyse/,
   sketch: /give 2 to 4 options/,
@@ -80,6 +111,8 @@ export function story(parts: Parts = {}): Script {
     sketch: () =>
       JSON.stringify({ question: decision.question, options: [{ label: 'SQLite' }, { label: 'Postgres' }] }),
     analyse: request => JSON.stringify(option(labelOf(request))),
+    conclude: () => JSON.stringify(conclusion()),
+    ask: ({ round }) => (round === 0 ? { tools: [bash('cat README.md')] } : JSON.stringify(followUp())),
     repair: () => 'still no JSON',
     explore: request =>
       request.round === 0

@@ -10,7 +10,14 @@ import {
 } from '../../../core/session.ts'
 import { oneLine, type Span, span } from './blocks.ts'
 
-export const doing = { gate: 'Checking', explain: 'Explaining', analyse: 'Analysing', explore: 'Exploring' }
+export const doing = {
+  gate: 'Checking',
+  explain: 'Explaining',
+  analyse: 'Analysing',
+  explore: 'Exploring',
+  ask: 'Asking about',
+  conclude: 'Weighing',
+}
 
 export function optionName(tree: Tree, key: Key, most?: number): string {
   return `${letterOf(key)} ${oneLine(optionAt(tree, key)?.label ?? '', most)}`

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { checkCitations } from '../../../core/report/citations.ts'
+import { NamedFiles } from '../../../core/report/files.ts'
 import { staleReports } from '../../../core/report/stale.ts'
 import { openGuard } from '../../../guard/open.ts'
-import { report } from '../../support/story.ts'
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'dtree-citations-')))
 const lines = Array.from({ length: 30 }, (_, index) => `\tline  number ${index + 1};`)
@@ -24,7 +24,8 @@ beforeAll(() => {
 afterAll(() => rmSync(cwd, { recursive: true }))
 
 async function check(path: string, line: number, quote: string) {
-  return checkCitations(report('A', { evidence: [{ path, line, quote, claim: '' }] }), cwd, await openGuard({ cwd }))
+  const files = new NamedFiles(cwd, await openGuard({ cwd }))
+  return { evidence: checkCitations([{ path, line, quote, claim: '' }], files), files: files.hashes }
 }
 
 test.each([
@@ -48,7 +49,7 @@ test.each([
   ['.', 1, 'a.txt', false],
   ['a\0.txt', 1, 'number 1;', false],
 ])('%j line %d, quoting %j, is verified: %s', async (path, line, quote, verified) => {
-  expect((await check(path, line, quote)).report.evidence).toEqual([{ path, line, quote, claim: '', verified }])
+  expect((await check(path, line, quote)).evidence).toEqual([{ path, line, quote, claim: '', verified }])
 })
 
 test('a report is stale while a cited file differs or is gone, and not because it was only touched', async () => {

@@ -17,9 +17,10 @@ const events = readFileSync(fixture('format-1.jsonl'), 'utf8')
   .split('\n')
   .map(line => JSON.parse(line))
 
-test('the fixture uses every type of event, and no field of it is dropped', () => {
+test('the fixture uses every type of event but the later ones, and no field of it is dropped', () => {
   const types = eventSchema.options.map(option => option.shape.type.value)
-  expect(new Set(events.map(({ type }) => type))).toEqual(new Set(types))
+  const later = ['followed', 'concluded', 'given', 'retracted']
+  expect(new Set([...events.map(({ type }) => type), ...later])).toEqual(new Set(types))
   expect(events.map(event => eventSchema.parse(event))).toEqual(events)
 })
 
