@@ -1,4 +1,3 @@
-import { execa } from 'execa'
 import { writeText } from 'tinyclip'
 
 /** `caveat` says what the user has to know when the text may not be on the system's clipboard. */
@@ -14,6 +13,8 @@ const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>
 export async function copyToClipboard(text: string): Promise<Copied> {
   const isRemoteMac = process.platform === 'darwin' && process.env.SSH_CONNECTION
   if (!isRemoteMac && (await succeeds(writeText(text)))) return { isCopied: true }
+  // Loaded late, since the first frame does not need it.
+  const { execa } = await import('execa')
   // tmux drops OSC 52 from a program. With -w, it sends its own.
   if (process.env.TMUX && (await succeeds(execa('tmux', ['load-buffer', '-w', '-'], { input: text, timeout: 5000 })))) {
     return { isCopied: true, caveat: "The text is in tmux's buffer (prefix, ]); the system's clipboard may lack it." }
