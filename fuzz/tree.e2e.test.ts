@@ -37,7 +37,7 @@ test.each([
 })
 
 test.each([
-  ['active for a closed question', 'tree.closed || !exists', '!exists'],
+  ['active for a closed question', 'tree.closed || !hasSubject', '!hasSubject'],
   ['two current runs', '{ ...run, outdated: true }', 'run'],
   ['decision has no report|report has no option', '&& !isBelow(each, key)', ''],
   ['claimed twice', "claimed: ['waiting']", "claimed: ['waiting', 'withdrawn']"],

@@ -1,12 +1,13 @@
 import { UserError } from '../errors.ts'
+import { concludedFor, digest, whyNotChosen, withoutMentions } from './digest.ts'
 import type { Answer } from './events.ts'
-import { isRoot, type Key, parentOf } from './keys.ts'
+import { isRoot, type Key, parentOf, setKey } from './keys.ts'
+import { exploredIn } from './standing.ts'
 import { optionAt, optionKeys, rootKeys, type Tree } from './tree.ts'
 
 /** What the user has chosen so far. None of it is stored or sent until they confirm. */
 export type Draft = { picks: Key[]; note: string; withFindings: boolean }
 
-const digestItems = 5
 const maxTypedCharacters = 4000
 
 /** Text that the user has typed into any front end, trimmed. Throws a UserError if it is too long. */
@@ -31,9 +32,9 @@ export function composeAnswer(tree: Tree, draft: Draft, stale: Key[]): Omit<Answ
     const options = picksIn(tree, draft, root).flatMap(key => optionAt(tree, key) ?? [])
     const path = pickedBelow(root)
     const notes = [
-      index === 0 ? draft.note.trim() : '',
+      ...(index === 0 ? [draft.note.trim(), whatMatters(tree)] : []),
       path.flatMap(key => (isRoot(parentOf(key)) ? [] : deeperChoice(tree, key))).join('\n'),
-      ...(draft.withFindings ? path.filter(key => !stale.includes(key)).map(key => digest(tree, key)) : []),
+      draft.withFindings ? findingsFor(tree, draft, [root, ...path], stale) : '',
     ]
     return {
       question: tree.choices[root]?.question ?? '',
@@ -43,11 +44,28 @@ export function composeAnswer(tree: Tree, draft: Draft, stale: Key[]): Omit<Answ
     }
   })
   const picks = rootKeys(tree).flatMap(pickedBelow)
-  if (tree.asking.questions) {
-    const text = paragraphs(parts.flatMap(({ question, answer, notes }) => [`${question}\n→ ${answer}`, notes]))
-    return { text, picks, byQuestion: parts }
-  }
-  return { text: asMessage(paragraphs(parts.flatMap(({ answer, notes }) => [answer, notes]))), picks }
+  const { questions } = tree.asking
+  const namesQuestions = questions || parts.length > 1
+  const text = paragraphs(
+    parts.flatMap(({ question, answer, notes }) => [namesQuestions ? `${question}\n→ ${answer}` : answer, notes]),
+  )
+  return questions ? { text, picks, byQuestion: parts } : { text: asMessage(text), picks }
+}
+
+function whatMatters({ givens }: Tree): string {
+  return givens.length > 0 ? ['What matters:', ...givens.map(given => `- ${given}`)].join('\n') : ''
+}
+
+/** The reports on what is picked in each of `choices`, and then a line on each report that is not. */
+function findingsFor(tree: Tree, draft: Draft, choices: Key[], stale: Key[]): string {
+  const picked = choices.flatMap(choice => {
+    const picks = picksIn(tree, draft, choice)
+    return picks.length > 1 ? [setKey(picks), ...picks] : picks
+  })
+  const explored = choices.flatMap(choice => exploredIn(tree, choice)).filter(key => !stale.includes(key))
+  const lost = explored.filter(key => !picked.includes(key) && picked.some(pick => parentOf(pick) === parentOf(key)))
+  const won = picked.flatMap(key => [concludedFor(tree, key, stale), explored.includes(key) ? digest(tree, key) : ''])
+  return withoutMentions(paragraphs([...won, whyNotChosen(tree, lost, stale)]))
 }
 
 const paragraphs = (texts: string[]): string => texts.filter(Boolean).join('\n\n')
@@ -57,27 +75,4 @@ const asMessage = (text: string): string => (/^[/!#&]/.test(text) ? `My answer: 
 
 function deeperChoice(tree: Tree, key: Key): string {
   return `Then, on "${tree.choices[parentOf(key)]?.question}": ${optionAt(tree, key)?.label}`
-}
-
-function digest(tree: Tree, key: Key): string {
-  const report = tree.findings[key]?.report
-  if (!report) return ''
-  const list = (name: string, items: string[]): string[] => {
-    const more = items.length > digestItems ? `; and ${items.length - digestItems} more` : ''
-    return items.length > 0 ? [`- ${name}: ${items.slice(0, digestItems).join('; ')}${more}`] : []
-  }
-  const checked = report.evidence.filter(({ verified }) => verified)
-  return [
-    `A read-only rehearsal of "${optionAt(tree, key)?.label}" found (nothing was changed): ${report.outcome}`,
-    ...list(
-      'To change',
-      report.changes.map(({ path, what }) => `${path} (${what})`),
-    ),
-    ...list(
-      'Checked',
-      checked.map(({ path, line, claim }) => `${path}:${line} ${claim}`),
-    ),
-    ...list('Risks', report.risks),
-    ...list('Unknown', report.unknowns),
-  ].join('\n')
 }

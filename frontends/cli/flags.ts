@@ -13,6 +13,9 @@ export function number(text: string): number {
   throw new InvalidArgumentError('It must be a number.')
 }
 
+/** For a flag that may be given many times. */
+export const each = (text: string, earlier: string[] = []): string[] => [...earlier, text]
+
 /** The flags of every command that can start a fork. */
 export function withForkFlags(command: Command): Command {
   return command

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { UserError } from '../../core/session.ts'
 import { printable } from '../../guard/guard.ts'
 import project from '../../package.json' with { type: 'json' }
-import { number, withForkFlags } from './flags.ts'
+import { each, number, withForkFlags } from './flags.ts'
 
 // Each command is imported when it runs, so that none pays for loading the others.
 
@@ -14,9 +14,12 @@ program.version(project.version)
 
 const headless = (nameAndArguments: string, description: string): Command =>
   withForkFlags(command(nameAndArguments, description))
-    .option('--question <number>', 'which of several AskUserQuestion questions', '1')
+    .option('--question <number>', "which of the reply's decisions (default: the first)")
     .option('--force', 'take the last reply even if it does not look like a question')
     .option('--json', 'print JSON')
+
+const given = ['--given <text>', 'something that matters, kept for every later fork (repeatable)', each] as const
+const picked = ['--picked <option>', 'what is picked in another decision, as in 2.b (repeatable)', each] as const
 
 headless('explain', "Explain the conversation's open question").action(async flags =>
   (await import('./headless/explain.ts')).explain(flags),
@@ -24,10 +27,21 @@ headless('explain', "Explain the conversation's open question").action(async fla
 
 headless(
   'explore <option> [answer]',
-  'Explore an option in a read-only fork: a to h, a path such as b.a, all, or other "<answer>"',
+  'Explore an option in a read-only fork: a to h, a path such as b.a, a set such as a+c, all, or other "<answer>"',
 )
   .option('--again', 'explore it again even if it has a current report')
+  .option(...given)
+  .option(...picked)
   .action(async (option, answer, flags) => (await import('./headless/explore.ts')).explore(option, answer, flags))
+
+headless('ask <option> <question>', "Ask a follow-up question on an option's report, in a fork of its fork")
+  .option(...given)
+  .action(async (option, question, flags) => (await import('./headless/ask.ts')).ask(option, question, flags))
+
+headless('conclude [option]', 'Weigh the reports and recommend. With an option: for the decision that follows it')
+  .option(...given)
+  .option(...picked)
+  .action(async (option, flags) => (await import('./headless/conclude.ts')).conclude(option, flags))
 
 command('list', "List this directory's past decisions")
   .option('--all', "every directory's")

@@ -1,22 +1,30 @@
-import { optionAt, optionKeys } from '../../../core/session.ts'
+import { type Key, optionAt, optionKeys, rootKeys } from '../../../core/session.ts'
 import { printJson } from '../print.ts'
-import { type HeadlessFlags, withQuestion } from './headless.ts'
+import { type Headless, type HeadlessFlags, withQuestion } from './headless.ts'
 
 export function explain(flags: HeadlessFlags): Promise<void> {
-  return withQuestion(flags, async ({ live, root, finish, screen }) => {
-    await finish('explain', root)
-    if (!flags.json) return console.log(screen(root))
-    // The JSON promises every field of an option, but the plugin's cheap mode may have stored only labels.
-    const sketched = optionKeys(live.tree, root).filter(key => {
-      const option = optionAt(live.tree, key)
-      return !option?.reversible && !option?.own
-    })
-    await Promise.all(sketched.map(key => finish('analyse', key)))
-    const choice = live.tree.choices[root]
-    printJson({
-      ...choice,
-      context: choice?.context ?? '',
-      options: choice?.options.filter(option => option.reversible),
-    })
+  return withQuestion(flags, async headless => {
+    const { live, root, screen } = headless
+    await headless.explain()
+    const others = flags.question === undefined ? rootKeys(live.tree).slice(1) : []
+    if (!flags.json) return console.log([root, ...others].map(screen).join('\n\n'))
+    // Each further question of an AskUserQuestion would cost an explanation of its own, so it is listed as it stands.
+    const asItStands = (key: Key): object => ({ context: '', recommendation: null, ...live.tree.choices[key] })
+    const [first, ...more] = await Promise.all([
+      inFull(headless, root),
+      ...others.map(key => (live.tree.asking.questions ? asItStands(key) : inFull(headless, key))),
+    ])
+    printJson(more.length > 0 ? { ...first, more } : first)
   })
+}
+
+/** The JSON promises every field of an option, but the plugin's cheap mode may have stored only labels. */
+async function inFull({ live, finish }: Headless, root: Key): Promise<object> {
+  const sketched = optionKeys(live.tree, root).filter(key => {
+    const option = optionAt(live.tree, key)
+    return !option?.reversible && !option?.own
+  })
+  await Promise.all(sketched.map(key => finish(live.run('analyse', key))))
+  const choice = live.tree.choices[root]
+  return { ...choice, context: choice?.context ?? '', options: choice?.options.filter(option => option.reversible) }
 }

@@ -1,58 +1,55 @@
 import {
   type Key,
-  letterOf,
-  loadJobs,
-  optionAt,
+  madeWithout,
   optionKeys,
-  parentOf,
   pathTo,
   reportRun,
+  rootOf,
   staleReports,
   type Tree,
   typedInput,
   UserError,
 } from '../../../core/session.ts'
-import { printable, skipWasmOptimiser } from '../../../guard/guard.ts'
+import { printable } from '../../../guard/guard.ts'
 import { optionName } from '../../shared/view/words.ts'
 import { printJson } from '../print.ts'
-import { type Headless, type HeadlessFlags, withQuestion } from './headless.ts'
+import { type Headless, type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
+import { branchAt, decisionAt, named, pickedIn } from './places.ts'
 
 /** The letters that lead to a decision, then what to explore in it. */
-const targetPattern = /^((?:[a-h]\.)*)([a-h]|all|other)$/
+const targetPattern = /^((?:[a-h]\.)*)([a-h](?:\+[a-h])*|all|other)$/
 
-export async function explore(
-  option: string,
-  answer: string | undefined,
-  flags: HeadlessFlags & { again?: boolean },
-): Promise<void> {
+type ExploreFlags = HeadlessFlags & { again?: boolean }
+
+export async function explore(option: string, answer: string | undefined, flags: ExploreFlags): Promise<void> {
   const [, path, target] = targetPattern.exec(option.toLowerCase()) ?? []
   const label = typedInput(answer ?? '')
   if (!target || (target === 'other') !== Boolean(label)) {
-    throw new UserError('Name what to explore: a letter from A to H, a path such as b.a, all, or other "<answer>".')
+    throw new UserError(
+      'Name what to explore: a letter from A to H, a path such as b.a, a set such as a+c, all, or other "<answer>".',
+    )
   }
-  // A fork makes too few checks to repay V8's optimising of the shell parser. Node's own modules load slower once
-  // that is switched off, so the code that needs them is loaded first.
-  await loadJobs()
-  skipWasmOptimiser()
+  await prepareForks()
   await withQuestion(flags, async headless => {
     const { live, root, finish, screen } = headless
-    await finish('explain', root)
+    await headless.explain()
+    const picks = headless.picks()
+    headless.keepGivens()
     const choice = `${root}.${path}`.slice(0, -1)
     for (const step of pathTo(choice)) {
-      if (!live.tree.findings[existing(live.tree, step)]) await finish('explore', step)
+      if (!live.tree.findings[branchAt(live.tree, step)]) await finish(live.explore(step, picks))
     }
-    const keys = targetsIn(headless, choice, target, label)
-    const stale = staleReports(live.tree)
-    const isCurrent = (key: Key): boolean => !flags.again && live.tree.findings[key] !== undefined && !stale[key]
-    const results = await Promise.allSettled(keys.map(key => isCurrent(key) || finish('explore', key)))
+    const keys = targetsIn(headless, decisionAt(live.tree, choice), target, label)
+    const results = await Promise.allSettled(
+      keys.map(key => isCurrent(live.tree, key, flags) || finish(live.explore(key, picks))),
+    )
     const failures = results.map(result => (result.status === 'rejected' ? (result.reason as Error) : undefined))
     if (target !== 'all' && failures[0]) throw failures[0]
     const rows = keys.map((key, index) => ({ key, error: failures[index]?.message }))
     if (flags.json) {
       const reports = rows.map(({ key, error }) => ({
         ...(error ? { error } : reportJson(live.tree, key)),
-        option: key.slice(2),
-        label: optionAt(live.tree, key)?.label,
+        ...named(live.tree, key),
       }))
       printJson(target === 'all' ? reports : reports[0])
     } else console.log(keys.map(screen).join('\n\n'))
@@ -64,27 +61,30 @@ export async function explore(
 }
 
 function targetsIn({ live }: Headless, choice: Key, target: string, answer: string): Key[] {
-  if (target === 'all') return optionsOf(live.tree, choice)
-  if (target !== 'other') return [existing(live.tree, `${choice}.${target}`)]
-  optionsOf(live.tree, choice)
-  return [live.addOption(choice, answer)]
+  if (target === 'all') return optionKeys(live.tree, choice)
+  return [target === 'other' ? live.addOption(choice, answer) : branchAt(live.tree, `${choice}.${target}`)]
 }
 
-function optionsOf(tree: Tree, choice: Key): Key[] {
-  if (tree.choices[choice]) return optionKeys(tree, choice)
-  throw new UserError(`No further decision follows ${optionName(tree, choice)}. Explore a shorter path.`)
-}
-
-function existing(tree: Tree, key: Key): Key {
-  const options = optionsOf(tree, parentOf(key))
-  if (options.includes(key)) return key
-  const names = options.map(each => optionName(tree, each, 30)).join(', ')
-  throw new UserError(`There is no option ${letterOf(key)}. Choose one of: ${names}.`)
+/** Whether the stored report will do. It will not if its fork lacked something that this very command tells. */
+function isCurrent(tree: Tree, key: Key, { again, given = [], picked = [] }: ExploreFlags): boolean {
+  if (again || !tree.findings[key] || staleReports(tree)[key]) return false
+  const told = reportRun(tree, key)?.picks ?? []
+  const lacksPick = pickedIn(tree, picked).some(pick => rootOf(pick) !== rootOf(key) && !told.includes(pick))
+  return !lacksPick && !given.some(text => madeWithout(tree, key).includes(text.trim()))
 }
 
 function reportJson(tree: Tree, key: Key): object {
   const finding = tree.findings[key]
   const run = reportRun(tree, key)
   const refused = run?.calls.filter(call => call.refusal)
-  return { ...finding?.report, notes: finding?.notes, refused, usage: run?.usage, session: finding?.session }
+  const followUps = finding?.followUps.map(({ question, answer, evidence }) => ({ question, answer, evidence }))
+  return {
+    ...finding?.report,
+    followUps,
+    madeWithout: madeWithout(tree, key),
+    notes: finding?.notes,
+    refused,
+    usage: run?.usage,
+    session: finding?.session,
+  }
 }

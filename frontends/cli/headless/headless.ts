@@ -4,30 +4,44 @@ import {
   findHost,
   findTranscript,
   isActive,
-  type JobKind,
+  isRoot,
   type Key,
   type LiveTree,
+  loadJobs,
   type Run,
-  rootKeys,
+  rootKey,
   Session,
   type Tree,
   UserError,
 } from '../../../core/session.ts'
-import { printable } from '../../../guard/guard.ts'
+import { printable, skipWasmOptimiser } from '../../../guard/guard.ts'
 import { Controller } from '../../shared/controller.ts'
 import { plainText } from '../../shared/view/plain.ts'
 import { callSummary, doing, optionName, usageSummary } from '../../shared/view/words.ts'
 import type { ForkFlags } from '../flags.ts'
 import { optionsFrom } from '../options.ts'
 import { warn } from '../print.ts'
+import { pickedIn, questionAt } from './places.ts'
 
-export type HeadlessFlags = ForkFlags & { json?: boolean; force?: boolean; question: string }
+export type HeadlessFlags = ForkFlags & {
+  json?: boolean
+  force?: boolean
+  question?: string
+  given?: string[]
+  picked?: string[]
+}
 
 export type Headless = {
   live: LiveTree
   root: Key
-  /** Runs a job to its end, and throws why if it fails. */
-  finish: (kind: JobKind, key: Key) => Promise<void>
+  /** Explains the question at `root`. Only then is it known how many decisions a reply in prose leaves. */
+  explain: () => Promise<void>
+  /** The options that --picked names. */
+  picks: () => Key[]
+  /** Puts each --given in the tree. */
+  keepGivens: () => void
+  /** Waits for a job's end, and throws why if it fails. */
+  finish: (running: Promise<Run | undefined>) => Promise<Run>
   /** The screen at `key`, as text. */
   screen: (key: Key) => string
 }
@@ -46,8 +60,9 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
     )
   }
   live.observe(narrator(live))
-  const root = rootKeys(live.tree).find(key => key === flags.question)
-  if (!root) throw new UserError(`--question must be one of: ${rootKeys(live.tree).join(', ')}.`)
+  const root = flags.question ?? rootKey(0)
+  const mayComeUp = !live.tree.choices[rootKey(0)] && /^[1-9]$/.test(root)
+  if (!mayComeUp) questionAt(live.tree, root)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(signal, () => {
       process.on('exit', () => process.exit(128 + constants.signals[signal]))
@@ -58,11 +73,15 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
     await use({
       live,
       root,
-      async finish(kind, key) {
-        const run = await live.run(kind, key)
-        if (run?.state === 'done') return
-        throw new UserError(run?.failure?.message ?? 'The question has closed.')
+      async explain() {
+        await finish(live.run('explain', root))
+        questionAt(live.tree, root)
       },
+      picks: () => pickedIn(live.tree, flags.picked ?? []),
+      keepGivens() {
+        for (const given of flags.given ?? []) live.addGiven(given)
+      },
+      finish,
       screen(key) {
         void controller.act({ type: 'open', key })
         return plainText(controller.view(80).blocks)
@@ -72,6 +91,21 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
     await controller.close()
     for (const problem of live.log.problems) warn(problem)
   }
+}
+
+async function finish(running: Promise<Run | undefined>): Promise<Run> {
+  const run = await running
+  if (run?.state === 'done') return run
+  throw new UserError(run?.failure?.message ?? 'The question has closed.')
+}
+
+/**
+ * A fork makes too few checks to repay V8's optimising of the shell parser. Node's own modules load slower once
+ * that is switched off, so the code that needs them is loaded first.
+ */
+export async function prepareForks(): Promise<void> {
+  await loadJobs()
+  skipWasmOptimiser()
 }
 
 /** Prints each line of progress once, and none for runs that had ended before. */
@@ -89,7 +123,7 @@ function narrator(live: LiveTree): () => void {
 
 function story(tree: Tree, run: Run): string[] {
   if (run.startedAt === undefined) return []
-  const name = run.kind === 'explain' ? 'the question' : optionName(tree, run.key, 40)
+  const name = isRoot(run.key) ? 'the question' : optionName(tree, run.key, 40)
   const calls = run.calls.map(
     call => `  ${name}: ${callSummary(call, tree.cwd, 100)}${call.refusal ? ' (refused)' : ''}`,
   )
