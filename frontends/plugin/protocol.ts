@@ -3,10 +3,8 @@ import { unicodeEscape } from '../../guard/printable.ts'
 import type { Action } from '../shared/actions.ts'
 import type { View } from '../shared/view/blocks.ts'
 
-// The mod and the engine call each other with birpc, a JSON message on each line.
-
 /** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
-export const protocolVersion = 2
+export const protocolVersion = 3
 
 /** The main agent's turns since the mod was loaded. The mod counts them, as the engine may start late. */
 export type Turns = { started: number; isRunning: boolean }
@@ -45,9 +43,7 @@ export function quietly(call: Promise<unknown>): void {
   call.catch(() => {})
 }
 
-/** An Error does not survive JSON, so it travels as its message. */
 export function serialize(message: unknown): string {
-  const json = JSON.stringify(message, (_, value) => (value instanceof Error ? { message: value.message } : value))
   // JSON leaves these two as they are, and the readline of newer Nodes ends a line at them.
-  return `${json.replace(/[\u2028\u2029]/g, unicodeEscape)}\n`
+  return `${JSON.stringify(message).replace(/[\u2028\u2029]/g, unicodeEscape)}\n`
 }

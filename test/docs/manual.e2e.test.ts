@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect, test } from 'vitest'
-import { pluginManifest } from '../../frontends/plugin/manifest.ts'
+import pluginManifest from '../../plugin/.claude-plugin/plugin.json' with { type: 'json' }
 import { startLab } from '../support/lab.ts'
 import { files, story } from '../support/story.ts'
 

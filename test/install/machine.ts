@@ -38,7 +38,8 @@ export async function newMachine(): Promise<Machine> {
 
   const clone = join(lab.root, 'clone')
   const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
-  for (const file of stdout.split('\0').filter(existsSync)) cpSync(file, join(clone, file))
+  for (const file of stdout.split('\0').filter(existsSync))
+    cpSync(file, join(clone, file), { recursive: true, verbatimSymlinks: true })
   await run(clone, 'git', 'init', '-q')
   await run(clone, 'git', 'add', '-A')
   await run(clone, 'git', '-c', 'user.name=Lab', '-c', 'user.email=lab@example.invalid', 'commit', '-qm', 'Start')

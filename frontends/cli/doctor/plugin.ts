@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { execa } from 'execa'
 import { built, engineOf, moduleIn } from '../install/copy.ts'
 import { installedPlugin, pluginId } from '../install/registry.ts'
 import type { Check } from './checks.ts'
@@ -12,8 +14,17 @@ export async function checkPlugin(host: string): Promise<Check> {
   const folder = plugin.readFromFolder ?? plugin.installPath
   if (plugin.errors?.length) return broken(`Claude Code cannot load it (${plugin.errors.join('; ')})`)
   if (!folder || !existsSync(folder)) return broken('its files are gone')
+  // Only a marketplace's copy has packages of its own.
+  if (existsSync(join(folder, 'package-lock.json'))) return checkOwnEngine(folder)
   const engine = engineOf(folder)
+  if (!engine) return broken('it is from an older release of dtree')
   if (engine !== built('engine.js')) return broken(`it starts another copy of dtree, at ${engine}`)
   if (moduleIn(folder) !== moduleIn(built('plugin'))) return broken('it is from another build of dtree')
   return { state: 'ok', detail: `${pluginId} is enabled, and starts ${engine}` }
+}
+
+async function checkOwnEngine(folder: string): Promise<Check> {
+  const { failed, stderr } = await execa('/bin/sh', [join(folder, 'start.sh')], { reject: false })
+  if (failed) return { state: 'fail', detail: stderr }
+  return { state: 'ok', detail: `${pluginId} is enabled, from a marketplace, and starts its own engine in ${folder}` }
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import listing from '../../../.claude-plugin/marketplace.json' with { type: 'json' }
 import { findHost, hostConfigFolder, UserError } from '../../../core/session.ts'
-import { pluginManifest } from '../../plugin/manifest.ts'
 import { copyPlugin } from './copy.ts'
 import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from './registry.ts'
 import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from './settings.ts'
@@ -15,6 +15,7 @@ const snapshotFile = join(folder, 'settings-before.json')
 export async function install(): Promise<void> {
   const host = findHost()
   onDisk(writeMarketplace)
+  // It has the name of the repository's marketplace, so it takes that one's place, and the two never load together.
   await claudePlugin(host, 'marketplace', 'add', folder)
   // Never by way of uninstall, which would drop the user's options.
   await claudePlugin(host, 'install', pluginId)
@@ -44,8 +45,6 @@ function writeMarketplace(): void {
   if (!isUpgrade) writeFileSync(snapshotFile, JSON.stringify(snapshot), { mode: 0o600 })
   rmSync(join(folder, 'plugin'), { recursive: true, force: true })
   copyPlugin(join(folder, 'plugin'))
-  const { name, author, description } = pluginManifest
-  const listing = { name: marketplace, owner: author, description, plugins: [{ name, source: './plugin' }] }
   writeFileSync(join(folder, '.claude-plugin', 'marketplace.json'), JSON.stringify(listing, null, 2))
 }
 

@@ -1,10 +1,9 @@
 import { execa } from 'execa'
 import * as z from 'zod'
 import { UserError } from '../../../core/session.ts'
-import { pluginManifest } from '../../plugin/manifest.ts'
 
 export const marketplace = 'dtree'
-export const pluginId = `${pluginManifest.name}@${marketplace}`
+export const pluginId = `decision-tree@${marketplace}`
 
 const plugins = z.array(
   z.object({

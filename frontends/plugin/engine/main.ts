@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
-import { createBirpc } from 'birpc'
 import { optionsSchema } from '../../../core/session.ts'
-import { type EngineCalls, type ModCalls, protocolVersion, serialize } from '../protocol.ts'
+import { type EngineCalls, type ModCalls, protocolVersion } from '../protocol.ts'
+import { link } from '../rpc.ts'
 import { engineCalls } from './calls.ts'
 
 function quit(message: string): never {
@@ -10,7 +10,8 @@ function quit(message: string): never {
 }
 
 const [version, optionsJson = '{}'] = process.argv.slice(2)
-if (version !== String(protocolVersion)) quit('The plugin and dtree are from different releases.')
+if (version !== String(protocolVersion))
+  quit('The plugin and dtree are from different releases. Run dtree install, then restart Claude Code.')
 const options = optionsSchema.safeParse(JSON.parse(optionsJson))
 const issue = options.error?.issues[0]
 if (!options.data)
@@ -18,18 +19,13 @@ if (!options.data)
 
 const input = createInterface({ input: process.stdin })
 const calls = {} as EngineCalls
-const mod = createBirpc<ModCalls, EngineCalls>(calls, {
-  post: line => process.stdout.write(line),
-  on: receive => input.on('line', receive),
-  serialize,
-  deserialize: JSON.parse,
-  timeout: -1,
-})
-Object.assign(calls, engineCalls(mod, options.data))
+const mod = link<ModCalls>(calls, line => process.stdout.write(line))
+input.on('line', mod.receive)
+Object.assign(calls, engineCalls(mod.remote, options.data))
 
 function leave(): void {
   // A model call that was made through the mod can no longer be answered, and must not keep this process.
-  mod.$close()
+  mod.close('Claude Code has gone.')
   void calls.leave().finally(() => process.exit(0))
 }
 

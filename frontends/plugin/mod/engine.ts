@@ -1,23 +1,13 @@
-import { createBirpc } from 'birpc'
-import { type EngineCalls, type ModCalls, protocolVersion, serialize } from '../protocol.ts'
+import { type EngineCalls, type ModCalls, protocolVersion, quietly } from '../protocol.ts'
+import { link } from '../rpc.ts'
 import type { Host } from './host.ts'
-import { engineCommand } from './location.ts'
 
 /** Starts the engine under Node. If it cannot start or dies, `onGone` hears why and every call to it rejects. */
 export function startEngine($: Host, calls: ModCalls, options: object, onGone: (why: string) => void): EngineCalls {
-  const argv = [...(engineCommand ?? ['node', `${$.plugin.root}/../engine.js`])]
-  const child = $.process.open({ argv: [...argv, String(protocolVersion), JSON.stringify(options)] })
-  let receive: (line: string) => void = () => {}
-  const engine = createBirpc<EngineCalls, ModCalls>(calls, {
-    // A failed write means that the engine has gone, which the read loop reports.
-    post: text => void child.then(({ token }) => $.process.send({ token, text })).catch(() => {}),
-    on: listener => {
-      receive = listener
-    },
-    serialize,
-    deserialize: JSON.parse,
-    timeout: -1,
-  })
+  const argv = ['/bin/sh', `${$.plugin.root}/start.sh`, String(protocolVersion), JSON.stringify(options)]
+  const child = $.process.open({ argv })
+  // A failed write means that the engine has gone, which the read loop reports.
+  const engine = link<EngineCalls>(calls, text => quietly(child.then(({ token }) => $.process.send({ token, text }))))
 
   async function readUntilExit(): Promise<string> {
     const { token } = await child
@@ -28,7 +18,7 @@ export function startEngine($: Host, calls: ModCalls, options: object, onGone: (
       unread[piece.stream] += piece.text
       const lines = unread.stdout.split('\n')
       unread.stdout = lines.pop() ?? ''
-      for (const line of lines) receive(line)
+      for (const line of lines) engine.receive(line)
     }
   }
 
@@ -36,13 +26,13 @@ export function startEngine($: Host, calls: ModCalls, options: object, onGone: (
     .catch((error: Error) => error.message)
     .then(why => {
       onGone(why)
-      engine.$close(new Error(why))
+      engine.close(why)
     })
-  return engine
+  return engine.remote
 }
 
 /** Node puts the cause of a crash among lines of source and stack. */
 function lastWords(stderr: string): string {
   const lines = stderr.split('\n').filter(Boolean)
-  return (lines.find(line => /^\w*Error\b/.test(line)) ?? lines.at(-1) ?? 'It was ended.').slice(0, 300)
+  return (lines.find(line => /^\w*Error\b/.test(line)) ?? lines.at(-1) ?? 'It was ended.').slice(0, 1000)
 }

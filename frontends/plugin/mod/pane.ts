@@ -51,10 +51,8 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   function onGone(why: string): void {
     engine = undefined
     hasFailed = true
-    const advice =
-      'Type /explain to start it again. If that fails, run dtree install in a terminal, then restart Claude Code.'
     show(
-      message(`The dtree engine is not running: ${why}\n${advice}`),
+      message(`The dtree engine is not running: ${why}\nType /explain to start it again.`),
       'The dtree engine is not running: see /explain.',
     )
     if (pane.isAsking) quietly($.ui.close({ id }))

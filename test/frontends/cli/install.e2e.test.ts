@@ -106,7 +106,7 @@ test('the plugin outlives the Node that installed it', async () => {
   const node = join(lab.root, 'old-node')
   const preload = `data:text/javascript,process.execPath=${JSON.stringify(node)}`
   await succeed('node', '--import', preload, resolve('dist/dtree.cjs'), 'install')
-  expect(readFileSync(join(lab.configDir, 'dtree-marketplace/plugin/hooks/location.js'), 'utf8')).toContain(node)
+  expect(readFileSync(join(lab.configDir, 'dtree-marketplace/plugin/location'), 'utf8')).toContain(node)
   expect(await pluginExplains(lab)).toBe(true)
 })
 

@@ -9,8 +9,8 @@ const enginesOf = lab => processesOf(lab).filter(({ command }) => command.includ
 const endless = () => ({ tools: [bash('ls')], delayMs: 200 })
 const unlimited = { maxTurns: 10_000, spendCap: 10_000 }
 
-async function editInstalledMod(lab, edit: (text: string) => string) {
-  const copies = (await lab.run('find', [lab.home, '-name', 'location.js'])).stdout.split('\n')
+async function editInstalled(lab, name: string, edit: (text: string) => string) {
+  const copies = (await lab.run('find', [lab.home, '-name', name])).stdout.split('\n')
   for (const path of copies) writeFileSync(path, edit(readFileSync(path, 'utf8')))
 }
 
@@ -28,12 +28,12 @@ describe.skipIf(!has('tmux') || process.platform !== 'linux')('faults under the 
     const lab = await labWithPlugin({
       script: story({ main: request => (request.prompt.endsWith('ask') ? ask(request) : undefined) }),
     })
-    await editInstalledMod(lab, text => text.replace('engine.js', 'gone.js'))
+    await editInstalled(lab, 'location', text => text.replace('engine.js', 'gone.js'))
     const terminal = await startClaude(lab)
     await terminal.say('go')
     await terminal.waitFor('The dtree engine is not running: see /explain.')
     await terminal.say('/explain')
-    await terminal.waitFor(/Cannot find module.*run dtree install/s)
+    await terminal.waitFor(/is\s.*gone\..*dtree\s.*install\./s)
     await prompt(terminal, 'ask')
     await terminal.waitFor('Type something else')
   })
@@ -86,7 +86,7 @@ describe.skipIf(!has('tmux') || process.platform !== 'linux')('faults under the 
     await terminal.waitFor('explored: Outcome of Postgres.')
     const [engine] = enginesOf(lab)
     // The host reloads only a plugin whose files have changed.
-    await editInstalledMod(lab, text => `${text}\n// changed\n`)
+    await editInstalled(lab, 'register.js', text => `${text}\n// changed\n`)
     await prompt(terminal, '/reload-plugins')
     await eventually(() => [...forksOf(lab), ...enginesOf(lab).filter(({ pid }) => pid === engine?.pid)]).toEqual([])
     await prompt(terminal, '/explain')
