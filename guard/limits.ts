@@ -14,6 +14,8 @@ export const limits = {
   policyBytes: 1_048_576,
   /** In one policy file, counting a set again for each table that includes it. */
   policyRules: 100_000,
+  /** The instructions of a value's compiled pattern: about one for each character that it spells out. */
+  valuePattern: 1000,
   setDepth: 16,
   deniedPaths: 1000,
   deniedPathLength: 512,

@@ -1,7 +1,7 @@
 import { grepToolGlobs } from './content/folders.ts'
 import type { Context } from './context.ts'
 import { judge, type Render } from './judge.ts'
-import { describeInstead } from './match/command.ts'
+import { describeInstead } from './match/tables.ts'
 import { enter } from './paths/check.ts'
 import { refusePath } from './paths/resolve.ts'
 import { type Scope, startingScope } from './paths/scope.ts'

@@ -59,7 +59,7 @@ await Promise.all([
     format: 'cjs',
     define: { 'import.meta.url': '__filename' },
     // Large, and needed only where there is a policy file.
-    external: ['zod', 'smol-toml'],
+    external: ['zod', 'smol-toml', 're2js'],
   }),
   buildPlugin('dist/plugin'),
 ])

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import type { Table } from '../../guard/rules/policy.ts'
+import { neededFlags, type Table } from '../../guard/rules/policy.ts'
 import type { Operands, ValueType } from '../../guard/rules/schema.ts'
 import { read } from '../../guard/shell/read.ts'
 import { imaginedMachine, programOf, type Subject } from '../subject.ts'
@@ -35,7 +35,7 @@ function flagWithValue({ vocabulary }: Subject, table: Table, flag: string, exam
   if (typeof type === 'object' && 'first' in type) {
     return sequence(bare, single(wordOfType(type.first, vocabulary)), single(wordOfType(type.second, vocabulary)))
   }
-  const prefix = flag.startsWith('--') ? `${flag}=` : flag
+  const prefix = flag.startsWith('--') || table.equals ? `${flag}=` : flag
   // A type such as "text" does not say what the program accepts, but the table's examples do.
   const shown = examples.flatMap(words =>
     words.flatMap((word, at) => {
@@ -49,7 +49,7 @@ function flagWithValue({ vocabulary }: Subject, table: Table, flag: string, exam
 }
 
 function operandsOf({ vocabulary }: Subject, operands: Operands = []): Words {
-  const types = typeof operands === 'string' ? [`${operands}...`] : operands
+  const types = typeof operands === 'string' ? [`${operands}...`] : Array.isArray(operands) ? operands : [operands]
   const all = sequence(
     ...types.map(type =>
       typeof type === 'string' && type.endsWith('...')
@@ -81,11 +81,14 @@ function commandFor(subject: Subject, table: Table): Words {
     [1, table.number ? fc.constant(['-2']) : nothing],
   )
   const flags = weighted([1, nothing], [5, oneOrTwo(flag)], [1, sequence(flag, flag, flag)])
-  const name = fc.constant(table.name.split(' '))
+  const name = fc.constantFrom(
+    table.name.split(' '),
+    ...(table.aliases ?? []).map(alias => table.name.split(' ').with(-1, alias)),
+  )
   const forms = (table.forms ?? []).map(form => sequence(oneOf(form.with), operandsOf(subject, form.operands)))
   const operands = fc.oneof(operandsOf(subject, table.operands), ...forms)
   const drawn = {
-    flags: sequence(name, oneOf(table.needs ?? []), flags, operands),
+    flags: sequence(name, ...neededFlags(table).map(oneOf), flags, operands),
     find: sequence(name, operandsOf(subject, ['path']), flags),
     test: sequence(name, flag, fc.constant(table.name === '[' ? [']'] : [])),
     cd: sequence(name, operandsOf(subject, ['directory'])),

@@ -52,6 +52,10 @@ export const riskyWord = pieceOf(`
 `)
 
 export function wordOfType(type: ValueType, vocabulary: Vocabulary = {}): fc.Arbitrary<string> {
-  const usual = Array.isArray(type) ? fc.constantFrom(...type) : (vocabulary[type] ?? ordinary[type] ?? text)
-  return weighted([40, usual], [1, riskyWord], [1, awkwardText])
+  return weighted([40, usualWord(type, vocabulary)], [1, riskyWord], [1, awkwardText])
+}
+
+function usualWord(type: ValueType, vocabulary: Vocabulary): fc.Arbitrary<string> {
+  if (typeof type === 'string') return vocabulary[type] ?? ordinary[type] ?? text
+  return Array.isArray(type) ? fc.constantFrom(...type) : fc.stringMatching(new RegExp(`^(?:${type.pattern})$`))
 }

@@ -1,7 +1,7 @@
 import type { Call } from '../content/call.ts'
 import { checkGitOperand } from '../content/git-operands.ts'
 import type { ValueTypeName } from '../rules/names.ts'
-import type { Table } from '../rules/policy.ts'
+import { neededFlags, type Table } from '../rules/policy.ts'
 import type { Operands, ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
@@ -63,10 +63,11 @@ function plain(table: Table, operands: Word[]): Word[] {
 
 function matchOperands(cursor: Cursor, operands: Word[], endOfFlags?: Word): Call['operands'] {
   const { table, given, words } = cursor
-  if (table.needs && !table.needs.some(flag => given.has(flag))) {
+  const missing = neededFlags(table).find(choices => !choices.some(flag => given.has(flag)))
+  if (missing) {
     refuse({
       code: 'flag-needed',
-      reason: `${table.name} is only allowed with one of ${table.needs.join(', ')}, before any operand`,
+      reason: `${table.name} is only allowed with one of ${missing.join(', ')}, before any operand`,
       span: words[0]?.span,
     })
   }
@@ -90,8 +91,9 @@ function refuseSurplus(table: Table, { text, span }: Word, allowed: number): nev
 }
 
 function typeAt(operands: Operands, index: number): ValueType | undefined {
-  if (typeof operands === 'string') return operands
+  if (!Array.isArray(operands)) return operands
   const type = operands[Math.min(index, operands.length - 1)]
   if (typeof type === 'string' && type.endsWith('...')) return type.slice(0, -3) as ValueTypeName
+  if (typeof type === 'object' && 'repeats' in type && type.repeats) return type
   return operands[index] as ValueType | undefined
 }

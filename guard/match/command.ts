@@ -1,15 +1,15 @@
 import { keepDeniedOut } from '../content/keep-out.ts'
 import { checkPath } from '../paths/check.ts'
 import type { Scope } from '../paths/scope.ts'
-import type { Policy, Table } from '../rules/policy.ts'
+import type { Table } from '../rules/policy.ts'
 import { type Approved, type Changes, withChanges } from '../shell/approved.ts'
 import type { SimpleCommand } from '../shell/read.ts'
-import type { Word } from '../shell/word.ts'
 import { Refused, refuse, show } from '../verdict.ts'
 import { matchArguments, readLeadingFlags } from './arguments.ts'
 import { matchCd } from './cd.ts'
 import { matchFind } from './find.ts'
 import type { Cursor } from './flags.ts'
+import { describeInstead, findProgram, findTable, refuseProgram } from './tables.ts'
 import { matchTest } from './test.ts'
 import { checkValue } from './values.ts'
 
@@ -18,12 +18,10 @@ export type Matched = Approved & {
   movesTo?: string[]
 }
 
-export const describeInstead = 'only reading is allowed here; describe any change in your report instead of making it'
-
 /** Judges one simple command against its program's closed table. */
 export function matchCommand(command: SimpleCommand, scope: Scope): Matched {
   const [program] = command.words
-  const table = findTable(program.text, program, scope.policy) ?? refuseProgram(program, scope.policy)
+  const table = findProgram(program, scope) ?? refuseProgram(program, scope.policy)
   // Many programs read their directory without being told to.
   checkPath('.', { ...scope, shows: 'summary' })
   const cursor: Cursor = {
@@ -42,7 +40,7 @@ export function matchCommand(command: SimpleCommand, scope: Scope): Matched {
       if (type !== 'directory') checkValue(type, word, { ...cursor.scope, shows })
     }
   }
-  return matched
+  return table.file ? { ...matched, words: matched.words.with(0, table.file) } : matched
 }
 
 function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
@@ -73,7 +71,7 @@ function findSubcommand(cursor: Cursor): Table | undefined {
   const { table, scope } = cursor
   if (!table.hasSubcommands) return undefined
   const word = readLeadingFlags(cursor)
-  const subcommand = word && findTable(`${table.name} ${word.text}`, word, scope.policy, table.name)
+  const subcommand = word && findTable(word, scope.policy, table.name)
   if (subcommand || (table.alone && (!word || table.operands || table.forms?.length))) return subcommand
   const allowed = [...scope.policy.tables.keys()]
     .filter(name => name.startsWith(`${table.name} `) && !scope.policy.deniedCommands.has(name))
@@ -84,19 +82,4 @@ function findSubcommand(cursor: Cursor): Table | undefined {
     hint: `${describeInstead}. Allowed after ${table.name}: ${allowed.join(', ')}`,
     span: (word ?? cursor.words[0])?.span,
   })
-}
-
-function findTable(name: string, word: Word, policy: Policy, parent = ''): Table | undefined {
-  // The one word 'git log' is not the two words git and log.
-  if (name.includes(' ', parent.length + 1)) return undefined
-  const denial = policy.deniedCommands.get(name)
-  if (!denial) return policy.tables.get(name)
-  const reason = `${show(name)} is denied: ${denial.reason}`
-  return refuse({ code: 'denied', reason, hint: describeInstead, span: word.span, rule: denial.source })
-}
-
-function refuseProgram({ text, span }: Word, policy: Policy): never {
-  const name = text.slice(text.lastIndexOf('/') + 1)
-  const hint = name !== text && policy.tables.has(name) ? `call it by its name alone: ${name}` : describeInstead
-  return refuse({ code: 'program', reason: `${show(text)} is not an allowed program`, hint, span })
 }

@@ -28,11 +28,12 @@ export function looksLikeFlag({ text }: Word): boolean {
 export function readFlagWord(cursor: Cursor, word: Word): void {
   const { table } = cursor
   const { text } = word
-  if (text.startsWith('--')) {
-    const equals = text.indexOf('=')
-    if (equals < 0) readFlag(cursor, word, text)
-    else readFlag(cursor, word, text.slice(0, equals), text.slice(equals + 1))
-  } else if (isListed(table, text)) readFlag(cursor, word, text)
+  const equals = text.indexOf('=')
+  const name = equals < 0 ? text : text.slice(0, equals)
+  // Go's pflag gives -n= the value "=", so an empty value is left to both readings of a short flag.
+  const isSplit = table.equals && isListed(table, name) && !/^-.=$/.test(text)
+  if (text.startsWith('--') || isSplit) readFlag(cursor, word, name, equals < 0 ? undefined : text.slice(equals + 1))
+  else if (isListed(table, text)) readFlag(cursor, word, text)
   else if (!(table.number && /^-\d{1,18}$/.test(text))) readShortFlags(cursor, word)
 }
 
@@ -77,7 +78,7 @@ function readValue({ table, scope, values }: Cursor, flag: string, type: ValueTy
 }
 
 function isOneValue(type: ValueType | object): type is ValueType {
-  return typeof type === 'string' || Array.isArray(type)
+  return typeof type === 'string' || !('first' in type)
 }
 
 function takeValue(cursor: Cursor, word: Word, flag: string): Word {
@@ -88,7 +89,7 @@ function takeValue(cursor: Cursor, word: Word, flag: string): Word {
     refuse({
       code: 'value',
       reason: `${show(value.text)} could be read as a flag, not as the value of ${show(flag)}`,
-      hint: `join them in one word: ${flag}${flag.startsWith('--') ? '=' : ''}${value.text}`,
+      hint: `join them in one word: ${flag}${flag.startsWith('--') || cursor.table.equals ? '=' : ''}${value.text}`,
       span: value.span,
     })
   }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Context } from '../context.ts'
 import type { Policy, Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
@@ -6,9 +7,10 @@ import { builtinLayers, packs } from './builtin-layers.ts'
 import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'
-import { type Entry, entriesOf } from './entries.ts'
+import { type Entry, entriesOf, opens } from './entries.ts'
 import { fail, type Layer } from './layer.ts'
-import { mergeTables, parentOf } from './merge.ts'
+import { mergeTables, parentOf, withoutAliases } from './merge.ts'
+import { checkPatterns, compilePatterns } from './patterns.ts'
 import { compileReach } from './reach.ts'
 
 /** Given where the policy is a fork's. `project` is the real path of the folder that it works in. */
@@ -22,25 +24,41 @@ export function packsInUse(layers: Layer[], isFork = false): Layer[] {
 /** The built-in tables with these layers on top, or a located PolicyError. All its I/O goes through `context`. */
 export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope): Policy {
   const layers = [...builtinLayers, ...added, ...packsInUse(added, fork !== undefined)]
+  for (const layer of added) checkPatterns(layer)
   const entries = layers.flatMap(layer => entriesOf(layer, builtinLayers))
   const tables = mergeTables(entries)
   const builtins = new Map(builtinTables)
   for (const table of tables.values()) refuseBundles(table, builtins.get(table.name))
   for (const entry of entries) if (!entry.layer.builtin) checkEntry(entry, tables)
+  for (const entry of entries) if (entry.layer.trusted && opens(entry)) locateProgram(entry, tables, context)
   for (const layer of added) {
     for (const { subject, path } of listDenials(layer, 'commands')) {
-      const above = takesAsOperand(subject, tables)
+      const above = takesAsOperand(withoutAliases(subject, tables), tables)
       if (above) fail(layer, path, `${show(above)} has no subcommands to tell apart; deny all of it, or refuse a flag`)
     }
   }
   return {
     tables,
-    deniedCommands: mergeDeniedCommands(layers),
+    patterns: compilePatterns(tables.values()),
+    deniedCommands: new Map([...mergeDeniedCommands(layers)].map(([name, why]) => [withoutAliases(name, tables), why])),
     deniedPaths: compileDeniedPaths(layers, context),
     deniedTools: mergeDeniedTools(layers),
     reach: fork && compileReach(added, fork.project, context),
     wallRequiredBy: added.find(({ file }) => file.fork?.wall)?.source,
   }
+}
+
+/** A name such as ./bin/tool starts from the root of the file that has it. */
+function locateProgram({ name, layer }: Entry, tables: Map<string, Table>, context: Context): void {
+  const table = tables.get(name.split(' ')[0] as string)
+  if (!table?.name.startsWith('./')) return
+  const file = posix.join(layer.root ?? context.cwd, table.name)
+  if (file.includes('='))
+    fail(layer, ['commands', name], `env would take ${show(file)} for an assignment; rename the folder`)
+  if (table.file && table.file !== file) {
+    fail(layer, ['commands', name], `another file gives this name to ${show(table.file)}; name both in the upper file`)
+  }
+  table.file = file
 }
 
 /** A denial that could never apply is an error. */

@@ -35,8 +35,9 @@ export function explain(issue: Issue, schema: z.ZodType, document: unknown): Fau
 
 function leaves(issue: Issue, parent: PropertyKey[]): Issue[] {
   const path = [...parent, ...issue.path]
-  if (issue.code === 'invalid_union') return issue.errors.flatMap(([first]) => (first ? leaves(first, path) : []))
-  return [{ ...issue, path }]
+  if (issue.code !== 'invalid_union') return [{ ...issue, path }]
+  const nearestFirst = issue.errors.toSorted((a, b) => a.length - b.length)
+  return nearestFirst.flatMap(([first]) => (first ? leaves(first, path) : []))
 }
 
 function complaint(issues: Issue[], value: unknown): string {

@@ -1,3 +1,4 @@
+import { tableNamed } from '../match/tables.ts'
 import type { Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import { additions, type Entry, opens, type Part } from './entries.ts'
@@ -32,13 +33,21 @@ export function mergeTables(entries: Entry[]): Map<string, Table> {
     for (const part of parts) add(draft, part, layer)
     if (layer.builtin) draft.builtin = layer.source
   }
+  const tables = new Map([...drafts].map(([name, { table }]) => [name, table]))
   for (const { name, layer, parts } of entries) {
-    const table = drafts.get(name)?.table
+    const table = tables.get(withoutAliases(name, tables))
     for (const [flag, reason] of parts.flatMap(({ rules }) => Object.entries(rules.refuse ?? {}))) {
       if (table) table.refuse[flag] = { reason, source: layer.source }
     }
   }
-  return new Map([...drafts].map(([name, { table }]) => [name, table]))
+  return tables
+}
+
+/** The name that the tables know a command by, so that a denial of one spelling holds for all. */
+export function withoutAliases(name: string, tables: Map<string, Table>): string {
+  const parent = parentOf(name) && withoutAliases(parentOf(name), tables)
+  const word = name.slice(name.lastIndexOf(' ') + 1)
+  return tableNamed(word, parent, tables)?.name ?? `${parent} ${word}`.trim()
 }
 
 function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: Layer): void {

@@ -11,6 +11,8 @@ export type Table = Omit<TableRules, 'include' | 'refuse' | 'examples'> & {
   /** The policy files that allow something in it, lowest layer first. */
   sources: string[]
   hasSubcommands: boolean
+  /** For a program of the project's own, such as ./bin/tool: its absolute path. */
+  file?: string
 }
 
 /** The names of an absolute path, folded, with wildcards. It ends in `**`, since it covers all that lies below. */
@@ -28,7 +30,9 @@ export type DeniedPath = Denial & {
 /** All that the deciding code reads of the policy layers. */
 export type Policy = {
   tables: Map<string, Table>
-  /** By the same names as `tables`. */
+  /** Each `pattern` in the tables, compiled. */
+  patterns?: Map<string, { testExact: (text: string) => boolean }>
+  /** By the same names as `tables`, never by an alias. */
   deniedCommands: Map<string, Denial>
   /** Containers come last. */
   deniedPaths: DeniedPath[]
@@ -37,4 +41,9 @@ export type Policy = {
   reach?: PathPattern[]
   /** The policy file that allows no fork without the operating system's wall. */
   wallRequiredBy?: string
+}
+
+/** One flag of each list must be given. */
+export function neededFlags({ needs = { all: [] } }: Table): string[][] {
+  return Array.isArray(needs) ? [needs] : needs.all.map(each => [each].flat())
 }

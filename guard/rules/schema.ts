@@ -6,15 +6,24 @@ const flags = z.array(flag)
 const commandName = z
   .string()
   .max(200)
-  .regex(/^[\w[][\w.+-]*(?: \w[\w.:+-]*)*$/, 'a name is a program, then any subcommands, with one space between them')
+  .regex(
+    /^(?:[\w[][\w.+-]*|\.(?:\/\.?[\w@][\w.+@-]*)+)(?: \w[\w.:+-]*)*$/,
+    'a name is a program or a ./path in the project, then any subcommands, with one space between them',
+  )
 
 const typeName = z.enum(valueTypeNames)
 const wordList = z.array(z.string()).min(1).describe('One of these exact words.')
-const valueType = z.union([typeName, wordList])
+const patterned = z.strictObject({
+  pattern: z.string().describe('A regular expression in the syntax of RE2, which the whole word must match.'),
+  means: z.string().optional().describe('What a refusal says was expected, such as "a version".'),
+  path: z.boolean().optional().describe('Whether the program opens it.'),
+})
+const valueType = z.union([typeName, wordList, patterned])
 const twoValues = z.strictObject({ first: valueType, second: valueType }).describe('Two words follow the flag.')
 const repeated = z.enum(valueTypeNames.map(name => `${name}...` as const))
+const repeatable = patterned.extend({ repeats: z.boolean().optional().describe('As the "..." after a type.') })
 const operands = z
-  .union([typeName, z.array(z.union([typeName, repeated, wordList]))])
+  .union([typeName, patterned, z.array(z.union([typeName, repeated, wordList, repeatable]))])
   .describe('One type for any number of operands, or a type for each position; a last "type..." repeats.')
 
 const variables = z.array(z.string().regex(/^[A-Za-z_]\w*$/))
@@ -50,15 +59,22 @@ export const contentSchema = z
 export const tableSchema = z
   .strictObject({
     include: z.array(z.string()).describe('Names of [sets] whose rules are added to this table.'),
+    aliases: z
+      .array(z.string().regex(/^\w[\w.:+-]*$/, 'an alias is one word'))
+      .describe('Other spellings of the last word of its name.'),
     switches: flags.describe('Flags that take no value.'),
-    values: z.record(flag, z.union([typeName, wordList, twoValues])).describe('Flags that must have a value.'),
+    values: z
+      .record(flag, z.union([typeName, wordList, patterned, twoValues]))
+      .describe('Flags that must have a value.'),
     attached: z.record(flag, valueType).describe('Flags whose value is optional, and never the next word.'),
     number: z.boolean().describe('Whether a bare count, as in head -5, is a flag.'),
     operands,
     forms: z
       .array(z.strictObject({ with: flags.min(1), operands }))
       .describe('Operands that take the place of `operands` when one of the flags in `with` is given.'),
-    needs: flags.min(1).describe('The command only reads if at least one of these flags is given.'),
+    needs: z
+      .union([flags.min(1), z.strictObject({ all: z.array(z.union([flag, flags.min(1)])).min(1) })])
+      .describe('The command only reads with one of these flags; or with `all` of them, where a list means one of it.'),
     refuse: z.record(z.string().min(1), z.string()).describe('Flags that are refused, each with its reason.'),
     order: z
       .enum(['either', 'anywhere', 'first', 'none'])
@@ -67,6 +83,7 @@ export const tableSchema = z
       ),
     bundles: z.boolean().describe('Whether -ab means -a -b. Default: true.'),
     joined: z.boolean().describe('Whether a short flag may hold its value, as in -n5. Default: true.'),
+    equals: z.boolean().describe('Whether -name=value is a flag and its value, as in Go. Default: false.'),
     dashes: z.boolean().describe('Whether a separate value or an operand may start with "-". Default: false.'),
     alone: z.boolean().describe('Whether a program that has subcommands may also run without one.'),
     grammar: z.enum(['find', 'test', 'cd']).describe('A built-in reader for a program that has a syntax of its own.'),
