@@ -24,12 +24,24 @@ const hostTimeoutMs = 3 * bounds.seconds * 1000
 /** The keys under which Claude Code's own tools take a file. */
 const fileKeys = ['file_path', 'filePath', 'path']
 
+/** How to close each wall that is open. On Ctrl-C, dtree can exit before its forks have ended. */
+const openWalls = new Set<() => void>()
+process.on('exit', () => {
+  for (const close of openWalls) close()
+})
+
 /** The bounds, and the wall that this machine can give, for the calls of one fork. */
 export async function openWall(place: Place, users: UsersSandbox): Promise<ForkWall> {
   const { launch, ...wall } = await buildWall(place, users)
   const outsideHostSandbox = new Set<unknown>()
+  const close = (): void => {
+    openWalls.delete(close)
+    wall.close?.()
+  }
+  openWalls.add(close)
   return {
     ...wall,
+    close,
     toRun: approved => {
       const { line, leavesHostSandbox } = launch(approved)
       const command = bounded(line, place.env)

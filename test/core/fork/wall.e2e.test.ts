@@ -54,11 +54,12 @@ async function userBehind(wall: string, calls: (lab: Lab) => object[]) {
 }
 
 /** A fork whose guard lets the built-in sort write and denies nothing. Its wall has the true policy. */
-async function forkWithBrokenGuard(lab: Lab, platform?: string) {
+async function forkWithBrokenGuard(lab: Lab, { platform, signal }: { platform?: string; signal?: AbortSignal } = {}) {
   const context = { ...machineContext(lab.project), home: lab.home, ...(platform && { platform }) }
   const { policy } = loadLayers([], context, [teamLayer(kubectl, lab.project)], { project: lab.project })
   const broken = withoutDenials(plantSortOutput(policy))
   await forkIn(lab, await lab.converse('go'), {
+    signal,
     openGuard: async settings => {
       const users = usersSandboxIn((await settings).sources)
       const wall = await openWall({ policy, context, folders: [lab.project], env: lab.env }, users)
@@ -109,13 +110,13 @@ describe.each(walls)('with the wall: %s', wall => {
     const { lab } = await userBehind(wall, () => [bash('cat pipe | sort')])
     const pipe = join(lab.project, 'pipe')
     execFileSync('mkfifo', [pipe])
-    await lab.converse('go')
-    const exploring = lab.run('dtree', ['explore', 'a'])
+    const stop = new AbortController()
+    const fork = forkWithBrokenGuard(lab, { signal: stop.signal })
     // Opening waits for cat, which then waits for input.
     const writer = await open(pipe, 'w')
     onTestFinished(() => writer.close())
-    exploring.kill('SIGINT')
-    await exploring
+    stop.abort()
+    await expect(fork).rejects.toThrow('Stopped')
     await expect.poll(() => hasReader(pipe), { timeout: 10_000 }).toBe(false)
   })
 
@@ -164,7 +165,7 @@ test.skipIf(!hasHostSandbox)(
     write(join(lab.bin, 'kubectl'), '#!/bin/sh\ncat ~/.kube/config\n')
     write(join(lab.home, '.kube/config'), 'cluster\n')
     const before = readdirSync(lab.project)
-    expect(await forkWithBrokenGuard(lab, 'darwin')).toEqual([
+    expect(await forkWithBrokenGuard(lab, { platform: 'darwin' })).toEqual([
       expect.stringContaining('Read-only file system'),
       'cluster',
       expect.stringContaining('in a call of its own'),
