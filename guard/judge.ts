@@ -20,6 +20,8 @@ export function approve(command: string, policy: Policy, context: Context): Appr
 /** Turns approved commands into the text to run. It may refuse, too. */
 export type Render = (approved: Approved[]) => string
 
+export type Judge = typeof judge
+
 /** The one verdict function, for forks, `check`, the hook and the fuzzer. It never throws. */
 export function judge(command: string, policy: Policy, context: Context, toRun: Render = render): Verdict {
   try {

@@ -11,6 +11,9 @@ export const limits = {
   patternSteps: 33_554_432,
   /** Linux gives up after 40 links, macOS after 32. */
   symlinks: 40,
+  /** What the globs and braces of one command line may spell out to, and the names that they may look through. */
+  spelledWords: 2000,
+  globNames: 100_000,
   policyBytes: 1_048_576,
   /** In one policy file, counting a set again for each table that includes it. */
   policyRules: 100_000,

@@ -4,7 +4,7 @@ import { checksUnder } from './host/checks.ts'
 import { forkRules } from './host/fork-rules.ts'
 import { insideOnly, layersFrom } from './host/read-rules.ts'
 import type { HostRules } from './host/rules.ts'
-import type { Render } from './judge.ts'
+import { judge, type Render } from './judge.ts'
 import { machineContext } from './machine.ts'
 import { loadPolicy } from './policy/load.ts'
 import type { Policy } from './rules/policy.ts'
@@ -19,7 +19,9 @@ export type GuardOptions = {
   project?: string
   /** A policy file on top of the other layers. A relative path starts from the current directory, not from `cwd`. */
   policy?: string
-  /** Judge as a fork does: with the secrets pack, a fork's reach, and the rules in Claude Code's settings files. */
+  /** Rewrite globs, `~` and simple braces into literal words, and judge those. Then only `run` may be executed. */
+  spellOut?: boolean
+  /** Judge as a fork does: spelled out, with the secrets pack, a fork's reach, and the rules in Claude Code's settings files. */
   fork?: boolean
   /** Whether `checkToolCall` keeps its verdicts in the local log. */
   log?: boolean
@@ -62,7 +64,9 @@ export async function openGuardWith(options: GuardOptions, { hostRules, renderWi
     if (host?.readsOnlyInside) policy.reach = insideOnly(host, context)
     inForce = policy
     const toRun = (await renderWith?.(policy, context, host)) ?? render
-    const { check, checkToolCall } = checksUnder(host?.rules ?? [], policy, context, toRun)
+    // The glob library is loaded only for those who use it.
+    const judgeLine = options.spellOut || options.fork ? (await import('./spell/judge.ts')).judgeSpelledOut : judge
+    const { check, checkToolCall } = checksUnder(host?.rules ?? [], policy, context, toRun, judgeLine)
     guard = { check, checkToolCall: amend ? call => amend(call, checkToolCall(call)) : checkToolCall, notices }
   } catch (error) {
     guard = closedGuard((error as Error).message)

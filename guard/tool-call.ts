@@ -1,13 +1,13 @@
 import { grepToolGlobs } from './content/folders.ts'
 import type { Context } from './context.ts'
-import { judge, type Render } from './judge.ts'
+import { type Judge, judge, type Render } from './judge.ts'
 import { describeInstead } from './match/tables.ts'
 import { enter } from './paths/check.ts'
 import { refusePath } from './paths/resolve.ts'
 import { type Scope, startingScope } from './paths/scope.ts'
 import { type ToolName, toolNames } from './rules/names.ts'
 import type { Policy } from './rules/policy.ts'
-import { type Refusal, refusalFrom, refuse, show } from './verdict.ts'
+import { type Refusal, refusalFrom, refuse, show, type Verdict } from './verdict.ts'
 
 type Input = Record<string, unknown>
 
@@ -16,7 +16,7 @@ export type ToolCall = { tool: string; input: unknown }
 /** `input` is what the tool must be run with, in place of the model's own. */
 export type ToolVerdict = { allowed: true; input: Input } | ({ allowed: false } & Refusal)
 
-const tools: Record<ToolName, (input: Input, scope: Scope, toRun?: Render) => Input> = {
+const tools: Record<ToolName, (input: Input, scope: Scope, check: (command: string) => Verdict) => Input> = {
   Bash: judgeBash,
   Read: (input, scope) => withPath(input, 'file_path', scope),
   LSP: (input, scope) => withPath(input, 'filePath', scope),
@@ -36,6 +36,7 @@ export function judgeToolCall(
   policy: Policy,
   context: Context,
   toRun?: Render,
+  judgeLine: Judge = judge,
 ): ToolVerdict {
   try {
     const name = toolNames.find(known => known === tool)
@@ -52,18 +53,19 @@ export function judgeToolCall(
       refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
     }
     if (typeof input !== 'object' || input === null || Array.isArray(input)) refuseInput('the input is not an object')
-    return { allowed: true, input: tools[name](input as Input, startingScope(policy, context), toRun) }
+    const check = (command: string): Verdict => judgeLine(command, policy, context, toRun)
+    return { allowed: true, input: tools[name](input as Input, startingScope(policy, context), check) }
   } catch (error) {
     return { allowed: false, ...refusalFrom(error) }
   }
 }
 
-function judgeBash(input: Input, { policy, context }: Scope, toRun?: Render): Input {
+function judgeBash(input: Input, _scope: Scope, check: (command: string) => Verdict): Input {
   const { command: _, description, timeout, ...others } = input
   // Any other option, such as run_in_background or dangerouslyDisableSandbox, passes only when it is off.
   const option = Object.keys(others).find(key => others[key] !== false)
   if (option !== undefined) refuseInput(`${show(option)} is not allowed`, 'run it in the foreground, with no options')
-  const verdict = judge(text(input, 'command'), policy, context, toRun)
+  const verdict = check(text(input, 'command'))
   if (verdict.allowed) return { command: verdict.run, description, timeout }
   const { allowed: _allowed, command: _command, ...refusal } = verdict
   return refuse(refusal)

@@ -48,8 +48,10 @@ export type Refusal = {
   rule?: string
 }
 
+/** `spelled` is the literal text that was judged, where spelling out changed the command. */
 export type Verdict =
-  { allowed: true; command: string; run: string; caveats?: string[] } | ({ allowed: false; command: string } & Refusal)
+  | { allowed: true; command: string; run: string; spelled?: string; caveats?: string[] }
+  | ({ allowed: false; command: string } & Refusal)
 
 export class Refused extends Error {
   readonly refusal: Refusal

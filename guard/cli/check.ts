@@ -1,23 +1,23 @@
 import { isUtf8 } from 'node:buffer'
 import { limits } from '../limits.ts'
-import { type Guard, openGuard } from '../open.ts'
+import type { Guard } from '../open.ts'
 import type { Verdict } from '../verdict.ts'
 import { usageError } from './arguments.ts'
 import type { Request } from './commands.ts'
+import { Guards } from './guards.ts'
 import { parseObject, readAll, readLines } from './input.ts'
 import { skipWasmOptimiser } from './one-shot.ts'
-import { print, printError, printJson, printNotices, terminalWidth } from './output.ts'
+import { print, printJson, terminalWidth } from './output.ts'
 import { showVerdict } from './show-verdict.ts'
 
-export async function run({ operands, json, jsonl, fork, cwd, policy }: Request): Promise<number> {
+export async function run({ operands, json, jsonl, fork, cwd = '.', policy, ...more }: Request): Promise<number> {
   if (jsonl && operands.length > 0) usageError('check', '--jsonl reads its commands from stdin')
   if (!jsonl && operands.length !== 1) usageError('check', 'give one command, in quotes: dtree-guard check "ls -l"')
-  const guard = await openGuard({ cwd, policy, fork })
-  printNotices(guard.notices)
-  if (guard.policyError) printError(guard.policyError)
+  const guards = new Guards(cwd, { policy, fork, spellOut: more['spell-out'] })
+  const guard = await guards.in('.')
   if (jsonl) {
-    await checkLines(guard)
-    return guard.policyError ? 2 : 0
+    await checkLines(guards)
+    return guards.metBrokenPolicy ? 2 : 0
   }
   const verdict = await checkOne(guard, operands[0] as string)
   if (json) await printJson([verdict])
@@ -37,21 +37,32 @@ async function checkOne(guard: Guard, operand: string): Promise<Verdict> {
   return guard.check(bytes.toString())
 }
 
-async function checkLines(guard: Guard): Promise<void> {
+async function checkLines(guards: Guards): Promise<void> {
   let number = 0
   for await (const lines of readLines(process.stdin, limits.jsonLineBytes)) {
-    if (!(await printJson(lines.map(line => checkLine(guard, line, ++number))))) return
+    const verdicts: Verdict[] = []
+    for (const line of lines) verdicts.push(await checkLine(guards, line, ++number))
+    if (!(await printJson(verdicts))) return
   }
 }
 
-function checkLine(guard: Guard, line: Buffer | undefined, number: number): Verdict {
+async function checkLine(
+  guards: Guards,
+  line: Buffer | undefined,
+  number: number,
+): Promise<Verdict & { id?: unknown }> {
+  let id: unknown
   try {
     if (!line) throw new Error(`it is longer than the limit of ${limits.jsonLineBytes} bytes`)
-    const { command } = parseObject(line)
+    const { command, cwd, id: given } = parseObject(line)
+    // Printing it has to succeed, and JSON.stringify gives up on less nesting than JSON.parse does.
+    id = JSON.stringify(given) && given
     if (typeof command !== 'string') throw new Error('"command" is not a string')
-    return guard.check(command)
+    const directory = cwd ?? '.'
+    if (typeof directory !== 'string' || directory.includes('\0')) throw new Error('"cwd" is not a path')
+    return { id, ...(await guards.in(directory)).check(command) }
   } catch (error) {
     const reason = `line ${number}: ${(error as Error).message}`
-    return { allowed: false, command: '', code: 'input', reason, hint: 'send one {"command": "..."} a line' }
+    return { id, allowed: false, command: '', code: 'input', reason, hint: 'send one {"command": "..."} a line' }
   }
 }

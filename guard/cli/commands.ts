@@ -1,6 +1,7 @@
 export const options = {
   json: { type: 'boolean', about: 'print JSON' },
-  jsonl: { type: 'boolean', about: 'read {"command"} lines, and print a verdict line for each' },
+  jsonl: { type: 'boolean', about: 'judge each {"command", "cwd", "id"} line on stdin' },
+  'spell-out': { type: 'boolean', about: 'rewrite globs, ~ and braces into literal words, then judge' },
   fork: { type: 'boolean', about: 'judge as a fork does: no secrets, and nothing outside its reach' },
   cwd: { type: 'string', value: 'DIR', about: 'act as if started in DIR' },
   policy: { type: 'string', value: 'FILE', about: 'add FILE as the top layer' },
@@ -32,7 +33,7 @@ export const commands: Command[] = [
     operands: '[--] "COMMAND"',
     about: 'Say whether a shell command only reads. Nothing is run.',
     details: 'Give - to read the command from stdin. Exit 0 if allowed, 1 if refused, 2 on a usage or policy error.',
-    options: ['json', 'jsonl', 'fork', 'cwd', 'policy'],
+    options: ['json', 'jsonl', 'spell-out', 'fork', 'cwd', 'policy'],
   },
   {
     name: 'list',

@@ -11,7 +11,12 @@ function field(label: string, text?: string): Line[] {
 export async function showVerdict(verdict: Verdict, terminalWidth: number): Promise<Line[]> {
   if (verdict.allowed) {
     const caveats = verdict.caveats?.flatMap(caveat => field('caveat', caveat)) ?? []
-    return [[paint('green', 'allowed')], ...field('runs', verdict.run), ...caveats]
+    return [
+      [paint('green', 'allowed')],
+      ...field('spelled out', verdict.spelled),
+      ...field('runs', verdict.run),
+      ...caveats,
+    ]
   }
   const { command, span, code, reason, rule, hint } = verdict
   return [

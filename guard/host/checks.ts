@@ -1,5 +1,5 @@
 import type { Context } from '../context.ts'
-import { judge, type Render } from '../judge.ts'
+import type { Judge, Render } from '../judge.ts'
 import type { Policy } from '../rules/policy.ts'
 import { judgeToolCall, type ToolCall, type ToolVerdict } from '../tool-call.ts'
 import { type Refusal, type RefusalCode, refuse, type Verdict } from '../verdict.ts'
@@ -9,7 +9,7 @@ import { describeRule, type HostRule } from './rules.ts'
 type Checks = { check: (command: string) => Verdict; checkToolCall: (call: ToolCall) => ToolVerdict }
 
 /** The guard's verdicts, except that a call which one of these deny or ask rules covers is refused. */
-export function checksUnder(all: HostRule[], policy: Policy, context: Context, toRun: Render): Checks {
+export function checksUnder(all: HostRule[], policy: Policy, context: Context, toRun: Render, judge: Judge): Checks {
   const rules = all.filter(({ behavior }) => behavior !== 'allow')
   const unlessCovered: Render = approved => {
     const rule = ruleForCommand(rules, approved, context.home)
@@ -24,7 +24,7 @@ export function checksUnder(all: HostRule[], policy: Policy, context: Context, t
     checkToolCall: call => {
       const rule = ruleForTool(rules, call)
       if (rule) return { allowed: false, ...refusalBy(rule, 'tool') }
-      return judgeToolCall(call, policy, context, unlessCovered)
+      return judgeToolCall(call, policy, context, unlessCovered, judge)
     },
   }
 }

@@ -24,7 +24,7 @@ export function findExpansion(text: string, shape: string, home: string): Refusa
 }
 
 /** Only `{}` and git's `@{...}` and `^{...}` pass. */
-function hasActiveBraces(text: string, shape: string): boolean {
+export function hasActiveBraces(text: string, shape: string): boolean {
   const open = shape.indexOf('{')
   // bash pairs braces loosely (`{a}b,c}` expands), so any comma after one counts.
   if (open !== -1 && shape.includes(',', open)) return true
@@ -68,6 +68,6 @@ function globHint(text: string): string {
 }
 
 /** A word as one would type it: bare where that is safe. */
-function retype(word: string): string {
+export function retype(word: string): string {
   return /^[\w./=@+-]+$/.test(word) ? word : quote(word)
 }

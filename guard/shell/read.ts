@@ -4,8 +4,10 @@ import { matchAt, readWord, type Word } from './word.ts'
 
 export type Operator = '|' | '&&' | '||' | ';'
 
-export type SimpleCommand = {
-  words: [Word, ...Word[]]
+type WordReader<W> = (source: string, start: number, home: string) => W
+
+export type SimpleCommand<W = Word> = {
+  words: [W, ...W[]]
   /** Each is `2>/dev/null` or `2>&1`. */
   redirections: string[]
   /** What joins it to the next command. A newline and the end of the text count as `;`. */
@@ -24,12 +26,16 @@ const keyword = /(?:if|for|while|until|case|select|function|coproc|repeat|!|\{|\
 
 /** Step 1: turns the text into simple commands of literal words, and refuses all other shell syntax by name. */
 export function read(source: string, home: string): SimpleCommand[] {
+  return readWith(readWord, source, home)
+}
+
+export function readWith<W extends Word>(wordAt: WordReader<W>, source: string, home: string): SimpleCommand<W>[] {
   refuseUnreadable(source)
-  const commands: SimpleCommand[] = []
+  const commands: SimpleCommand<W>[] = []
   let at = skipBlankLines(source, 0)
   while (at < source.length) {
     if (commands.length === limits.simpleCommands) refuseTooLong(`${limits.simpleCommands} commands`)
-    const { command, end } = readCommand(source, at, home)
+    const { command, end } = readCommand(wordAt, source, at, home)
     commands.push(command)
     at = skipBlankLines(source, end)
     if (at === source.length && command.operator !== ';') {
@@ -41,8 +47,13 @@ export function read(source: string, home: string): SimpleCommand[] {
   return commands
 }
 
-function readCommand(source: string, start: number, home: string): { command: SimpleCommand; end: number } {
-  const words: Word[] = []
+function readCommand<W extends Word>(
+  wordAt: WordReader<W>,
+  source: string,
+  start: number,
+  home: string,
+): { command: SimpleCommand<W>; end: number } {
+  const words: W[] = []
   const redirections: string[] = []
   let at = start
   while (at < source.length && !matchAt(operator, source, at)) {
@@ -52,7 +63,7 @@ function readCommand(source: string, start: number, home: string): { command: Si
     at += skipped.length + redirection.length
     if (skipped || redirection) continue
     refuseOtherSyntax(source, at, words.length === 0)
-    const word = readWord(source, at, home)
+    const word = wordAt(source, at, home)
     if (redirections.length > 0) refuseRedirection('a word follows a redirection', 'put it last', word.span)
     words.push(word)
     at = word.span[1]

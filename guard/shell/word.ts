@@ -4,6 +4,9 @@ import { findExpansion, QUOTED, refuseDollar } from './expansion.ts'
 /** `text` is what a program receives; `span` is where it was typed, quotes included. */
 export type Word = { text: string; span: Span }
 
+/** `shape` is the text with its quoted characters masked. */
+export type TypedWord = Word & { shape: string }
+
 const wordEnd = /[ \t\n|&;<>()]/
 /** A `$` is a letter only where bash and zsh both leave it alone: last in a word, or as in "end$" and "a$|b". */
 const bareText = /[^ \t\n|&;<>()'"\\`$]+|\$(?![^ \t\n])/y
@@ -14,6 +17,13 @@ const invisible = /[\p{Z}\p{Cf}]/u
 
 /** Reads the word that starts at `start`, or refuses whatever in it a shell would expand. */
 export function readWord(source: string, start: number, home: string): Word {
+  const { text, shape, span } = scanWord(source, start, home)
+  const expansion = findExpansion(text, shape, home)
+  return expansion ? refuse({ ...expansion, span }) : { text, span }
+}
+
+/** Takes the quotes off a word and refuses a `$` in it, but leaves globs, braces and `~` for the caller to find. */
+export function scanWord(source: string, start: number, home: string): TypedWord {
   let text = ''
   let shape = ''
   let at = start
@@ -24,9 +34,7 @@ export function readWord(source: string, start: number, home: string): Word {
     shape += quoted ? QUOTED.repeat(piece.text.length) : piece.text
     at = piece.end
   }
-  const expansion = findExpansion(text, shape, home)
-  if (expansion) refuse({ ...expansion, span: [start, at] })
-  return { text, span: [start, at] }
+  return { text, shape, span: [start, at] }
 }
 
 /** The text that a sticky pattern matches at `at`, or the empty string. */

@@ -1,0 +1,75 @@
+import { limits } from '../limits.ts'
+import { checkPath } from '../paths/check.ts'
+import type { Scope, Shows } from '../paths/scope.ts'
+import { type Refusal, Refused, refuse, show } from '../verdict.ts'
+import { isGlob, nameMatcher, type Pattern, textOf } from './pattern.ts'
+
+/** `closed` holds why a folder was not looked into, or why a match cannot be written down. */
+export type Matches = { words: string[]; closed: Refusal[] }
+
+/** Told of each name that is tried against a pattern. It stops the search by throwing. */
+export type Spend = (name: string, pattern: string) => void
+
+export function refuseTooMany(reason: string): never {
+  const hint = "narrow it, or let a program match the names: find . -name '*.ts', grep -r --include='*.ts' PATTERN ."
+  return refuse({ code: 'too-long', reason, hint })
+}
+
+/** One budget for all the globs of a command line. */
+export function searchBudget(): Spend {
+  let names = 0
+  let steps = 0
+  return (name, pattern) => {
+    steps += name.length * pattern.length
+    if (++names > limits.globNames) refuseTooMany(`the globs have more than ${limits.globNames} names to look through`)
+    if (steps > limits.patternSteps) refuseTooMany('the globs take too long to match')
+  }
+}
+
+/** What bash makes of a glob in the scope's one directory: its matches in the order of their bytes, or else itself. */
+export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matches {
+  const closed: Refusal[] = []
+  // The kernel's own check of paths says where the search may go, so it stays out of /net and of what is denied.
+  const open = (folder: string, shows: Shows): string[] => {
+    try {
+      return checkPath(folder || '.', { ...scope, shows })
+    } catch (error) {
+      if (!(error instanceof Refused) || error.refusal.code === 'too-long') throw error
+      closed.push(error.refusal)
+      return []
+    }
+  }
+  const namesIn = (part: Pattern, isLast: boolean): ((folder: string) => string[]) => {
+    const text = textOf(part)
+    if (!isGlob(part)) {
+      const isThere = (real: string): boolean => scope.context.kindOf(`${real}/${text}`) !== undefined
+      return folder => (open(folder, text === '' ? 'name' : 'listing').some(isThere) ? [text] : [])
+    }
+    const matches = nameMatcher(part)
+    return folder =>
+      open(folder, 'listing')
+        .flatMap(real => scope.context.list(real))
+        .filter(({ name, kind }) => {
+          spend(name, text)
+          return (isLast || kind !== 'file') && matches(name)
+        })
+        .map(({ name }) => name)
+  }
+  const parts = pattern.split('/')
+  const first = parts.findIndex(isGlob)
+  const rest = parts.slice(first).filter((part, at, all) => part !== '' || at === all.length - 1)
+  let paths = [textOf([...parts.slice(0, first), ''].join('/'))]
+  for (const [at, part] of rest.entries()) {
+    const isLast = at === rest.length - 1
+    const find = namesIn(part, isLast)
+    paths = paths.flatMap(folder => find(folder).map(name => folder + name + (isLast ? '' : '/')))
+  }
+  // Node puts U+FFFD for bytes that are not UTF-8, so such a word would name another file.
+  const garbled = paths.find(path => path.includes('\uFFFD'))
+  if (garbled)
+    closed.push({ code: 'character', reason: `the name ${show(garbled)} is not UTF-8`, hint: 'leave it out' })
+  const words = paths.filter(path => !path.includes('\uFFFD'))
+  if (words.length === 0 && closed.length === 0) return { words: [textOf(pattern)], closed }
+  if (words.length > limits.spelledWords) return { words, closed }
+  return { words: words.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))), closed }
+}
