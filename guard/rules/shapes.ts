@@ -1,7 +1,5 @@
-import type { Shows } from '../paths/scope.ts'
-
 /** A type of value that a regular expression tells apart. With `opens`, it is also a path, shown that far at most. */
-export type Shape = { pattern: RegExp; means: string; opens?: Shows }
+export type Shape = { pattern: RegExp; means: string; opens?: 'text' | 'summary' }
 
 const plainPath = 'a plain path; write ./ before it'
 
