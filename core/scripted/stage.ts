@@ -16,8 +16,8 @@ export type StageOptions = {
 
 export type Stage = Omit<Sandbox, 'remove'> & {
   model: ScriptedModel
-  /** One turn, so that there is a conversation to fork. Resolves to its id. */
-  converse: (prompt: string) => Promise<string>
+  /** One turn, in a new conversation or in the one to `resume`. Resolves to its id. */
+  converse: (prompt: string, resume?: string) => Promise<string>
   /** Names the process that has to end before the stage is removed, should this one be killed. */
   adopt: (pid: number | undefined) => void
 }
@@ -35,9 +35,9 @@ export async function withStage<T>(options: StageOptions, play: (stage: Stage) =
     const { adopt, dismiss } = startJanitor(sandbox.root)
     try {
       const env = await environmentFor(host, sandbox, signal)
-      const converse = async (prompt: string): Promise<string> => {
-        const session = randomUUID()
-        const child = execa(host, ['-p', '--session-id', session], {
+      const converse = async (prompt: string, resume?: string): Promise<string> => {
+        const session = resume ?? randomUUID()
+        const child = execa(host, ['-p', resume ? '--resume' : '--session-id', session], {
           cwd: sandbox.project,
           env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' },
           extendEnv: false,
@@ -48,9 +48,10 @@ export async function withStage<T>(options: StageOptions, play: (stage: Stage) =
           cancelSignal: signal,
           forceKillAfterDelay: 1500,
         })
-        adopt(child.pid)
+        // A later turn runs beside the screen's process, which stays the adopted one.
+        if (!resume) adopt(child.pid)
         const { isCanceled, failed, all, shortMessage } = await child
-        adopt(undefined)
+        if (!resume) adopt(undefined)
         if (isCanceled) throw new Ended('stopped')
         if (failed) throw new Ended('crashed', all?.trim() || shortMessage)
         return session

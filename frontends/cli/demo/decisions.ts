@@ -42,28 +42,28 @@ export const decision: Decision = {
   recommendation: { label: 'SQLite', why: 'It is the smallest change that is safe in a crash.' },
 }
 
-export const afterSqlite: Decision = {
-  question: 'How should two replicas reach one database file?',
-  context: 'Each container has its own read-only disk today.',
+export const afterPostgres: Decision = {
+  question: 'Where should Postgres run?',
+  context: 'The deploy has no database today.',
   options: [
     {
-      label: 'Shared volume',
-      meaning: 'Mount one volume in both replicas.',
-      leadsTo: 'Claude adds the volume and turns on WAL mode.',
-      pros: ['Deploys stay seamless'],
-      cons: ['Both replicas must share a host'],
+      label: 'Own container',
+      meaning: 'Run it beside the app.',
+      leadsTo: 'Claude adds a db service and a volume.',
+      pros: ['No new bill'],
+      cons: ['Backups and upgrades are yours'],
       reversible: 'yes',
     },
     {
-      label: 'One replica',
-      meaning: 'Run a single container that owns the file.',
-      leadsTo: 'Claude adds a volume and sets replicas to 1.',
-      pros: ['One writer, so no locking'],
-      cons: ['Seconds of downtime on each deploy'],
+      label: 'Managed service',
+      meaning: 'Rent it from a provider.',
+      leadsTo: 'Claude reads its address from a secret.',
+      pros: ['Backups and failover included'],
+      cons: ['A monthly bill'],
       reversible: 'yes',
     },
   ],
-  recommendation: { label: 'Shared volume', why: 'It keeps the second replica for three lines of config.' },
+  recommendation: { label: 'Managed service', why: 'Nobody here runs a database yet.' },
 }
 
 /** For an answer that the script has never heard of. */

@@ -6,6 +6,7 @@ import { quote } from '../../../guard/guard.ts'
 import { built, copyPlugin } from '../install/copy.ts'
 import { opening } from './decisions.ts'
 import { demoHost } from './host.ts'
+import { relayAnswer } from './relay.ts'
 import { writeRepository } from './repository.ts'
 import { demoScript } from './script.ts'
 
@@ -32,7 +33,7 @@ export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<v
     const options = { host, script: demoScript(), settings: paneSettings, projectName: 'shortlink', signal }
     await withStage(options, async stage => {
       await writeRepository(stage.project, stage.env)
-      await show(stage, host, pane ? inPane(stage, host) : await inTui(stage), signal)
+      await (pane ? show(stage, host, inPane(stage, host), signal) : showTui(stage, host, signal))
     })
   } catch (error) {
     if (!signal.aborted) throw error
@@ -42,8 +43,10 @@ export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<v
   if (!signal.aborted) console.log('The demo is over, and its files are removed. For real use: dtree install')
 }
 
-async function inTui(stage: Stage): Promise<[string, ...string[]]> {
-  return [process.execPath, built('dtree.cjs'), '--session', await stage.converse(opening)]
+async function showTui(stage: Stage, host: string, signal: AbortSignal): Promise<void> {
+  const session = await stage.converse(opening)
+  const endRelay = relayAnswer(stage, session)
+  await show(stage, host, [process.execPath, built('dtree.cjs'), '--session', session], signal).finally(endRelay)
 }
 
 function inPane(stage: Stage, host: string): [string, ...string[]] {

@@ -63,11 +63,20 @@ test('a saved link can be followed', () => {
     deploy:
       replicas: 2
 `,
+  'deploy/README.md': `# Deploying
+
+The replicas run in a swarm, one on each of two hosts.
+Links are printed on our invoices, so they must keep working when one host is down.
+`,
 }
 
 /** A citation whose line number is found in the file, so that the two cannot drift apart. */
 export function cite(path: keyof typeof files, quote: string, claim: string): Report['evidence'][number] {
   return { path, line: files[path].split('\n').findIndex(line => line.includes(quote)) + 1, quote, claim }
+}
+
+export function edit(path: keyof typeof files, what: string, before: string, after: string): Report['changes'][number] {
+  return { path, what, before, after }
 }
 
 export async function writeRepository(folder: string, env: Record<string, string>): Promise<void> {

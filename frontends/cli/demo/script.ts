@@ -1,12 +1,13 @@
 import { FORK_MARK, type Reply, type Script, type ScriptedRequest, sameLabel } from '../../../core/session.ts'
 import { bash, branches, unscriptedBranch } from './branches.ts'
-import { afterSqlite, decision, opening, question, unscriptedOption } from './decisions.ts'
+import { afterPostgres, decision, opening, question, unscriptedOption } from './decisions.ts'
+import { concludeFrom, hostsAnswer, hostsLookup, isAboutHosts, unscriptedAnswer } from './weighing.ts'
 
 /** As in real use, nearly all of a request is the conversation's cached prefix. */
 const usage = { input_tokens: 240, cache_read_input_tokens: 21_000, output_tokens: 180 }
 
 const endOfScript =
-  'A real model would start on that now. This one is scripted, and its story ends here: nothing was changed.'
+  'Understood. A real model would start on that now, with the findings in hand. This one is scripted, so the demo ends here.'
 
 /** The demo's model. It pauses before each step of a fork, so that the progress can be seen. */
 export function demoScript(pauseMs = 900): Script {
@@ -22,9 +23,15 @@ function reply({ prompt, round }: ScriptedRequest): Reply {
     const command = commands[round]
     return command ? { tools: bash(command) } : json(report)
   }
+  const asked = labelAfter('.* has read your report, and asks:', prompt)
+  if (asked !== undefined) {
+    if (!isAboutHosts(asked)) return json(unscriptedAnswer)
+    return round === 0 ? { tools: bash(hostsLookup) } : json(hostsAnswer)
+  }
+  if (prompt.includes('Weigh them, and recommend')) return json(concludeFrom(prompt))
   const analysed = labelAfter('The answer to analyse is', prompt)
   if (analysed !== undefined) {
-    const known = [...decision.options, ...afterSqlite.options].find(({ label }) => sameLabel(label, analysed))
+    const known = [...decision.options, ...afterPostgres.options].find(({ label }) => sameLabel(label, analysed))
     return json(known ?? unscriptedOption(analysed))
   }
   if (prompt.includes('Answer YES or NO')) return { text: prompt.includes(question) ? 'YES' : 'NO' }
