@@ -187,6 +187,7 @@ export {
   type FollowUp,
   type Report,
   type Reversible,
+  recommendedTag,
   sameLabel,
 } from './tree/shapes.ts'
 export * from './tree/size.ts'

@@ -24,12 +24,12 @@ test('the reducer keeps a tree sound under any events', async () => {
 test.each([
   ['without a confirm', 'shared/browser.ts', 'answer.text === action.text', 'true'],
   ['without a confirm|answered twice', 'live/handover.ts', "answer.state !== 'withdrawn'", 'answer.state === null'],
-  ['stale report is shown as current', 'view/report.ts', 'if (!files) return []', 'return []'],
+  ['stale report is shown as current', 'view/report.ts', 'stale[key]?.map', 'undefined?.map'],
   ['stale report', 'tree/answer.ts', '!stale.includes(key)', 'true'],
   ['report of a stopped fork is shown', 'tree/reduce.ts', 'if (!isActive(run)) return tree', ''],
   ['still runs for a closed question', 'live/schedule.ts', 'if (abort) return { abort }', ''],
   ['over the limit', 'live/schedule.ts', 'forks.length <', 'forks.length <='],
-  ['explored unasked', 'shared/browser.ts', "this.live.run('analyse', key)", "this.live.run('explore', key)"],
+  ['explored unasked', 'shared/browser.ts', "await this.#run('analyse', key)", "await this.#run('explore', key)"],
 ])('actions: "%s" is found with a fault planted in %s', async (message, file, from, to) => {
   await expect(treeActions({ seed, count: 1000, shrink: false }, { file, from, to })).rejects.toThrow(
     new RegExp(message),

@@ -4,10 +4,13 @@ import type { Action } from '../shared/actions.ts'
 import type { View } from '../shared/view/blocks.ts'
 
 /** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
-export const protocolVersion = 3
+export const protocolVersion = 4
 
 /** The main agent's turns since the mod was loaded. The mod counts them, as the engine may start late. */
 export type Turns = { started: number; isRunning: boolean }
+
+/** The room for a view. A headless run has no limit on rows. */
+export type Size = { columns: number; rows?: number }
 
 export type EngineCalls = {
   /** The turn of this number has ended on a reply that passed the text filter. */
@@ -24,7 +27,7 @@ export type EngineCalls = {
   turn: (turns: Turns) => Promise<void>
   /** The conversation was cleared, or another was resumed. */
   leave: () => Promise<void>
-  resize: (columns: number) => Promise<void>
+  resize: (size: Size) => Promise<void>
 }
 
 export type ModCalls = Required<HostModels> & {

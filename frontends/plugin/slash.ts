@@ -3,6 +3,7 @@ import type { Controller } from '../shared/controller.ts'
 
 const words = new Map<string, Action>([
   ['all', { type: 'explore-all' }],
+  ['conclude', { type: 'conclude' }],
   ['compare', { type: 'show', screen: 'compare' }],
   ['map', { type: 'show', screen: 'map' }],
   ['back', { type: 'back' }],
@@ -11,7 +12,7 @@ const words = new Map<string, Action>([
   ['continue', { type: 'continue' }],
 ])
 
-export const slashUsage = `/explain takes nothing, or one of: a to h (explore that option), other <answer>, ${[...words.keys()].join(', ')}.`
+export const slashUsage = `/explain takes nothing, or one of: a to h (explore that option), other <answer>, ask <question>, given <what matters>, ${[...words.keys()].join(', ')}.`
 
 export type Slash = { needsOptions: boolean; run: (controller: Controller) => Promise<unknown> }
 
@@ -19,7 +20,9 @@ export type Slash = { needsOptions: boolean; run: (controller: Controller) => Pr
 export function parseSlash(args: string): Slash | undefined {
   const [, first = '', rest = ''] = /^\s*(\S*)\s*(.*)$/s.exec(args) ?? []
   const word = first.toLowerCase()
-  if (word === 'other') return { needsOptions: true, run: controller => controller.act({ type: 'other', text: rest }) }
+  if (word === 'other' || word === 'ask' || word === 'given') {
+    return { needsOptions: word !== 'ask', run: controller => controller.act({ type: word, text: rest }) }
+  }
   if (rest !== '') return undefined
   if (word === '') return { needsOptions: true, run: async () => {} }
   if (/^[a-h]$/.test(word)) {

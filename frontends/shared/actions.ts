@@ -8,7 +8,13 @@ export type Action =
   | { type: 'analyse'; key?: Key }
   /** Without a key, the option in view. One that has a report opens it, unless `again` is set. */
   | { type: 'explore'; key?: Key; again?: boolean }
+  /** Ends in a conclusion. */
   | { type: 'explore-all' }
+  | { type: 'conclude' }
+  /** A follow-up question on the report in view. */
+  | { type: 'ask'; text: string }
+  /** Adds to what matters, or takes that back. */
+  | { type: 'given' | 'retract'; text: string }
   | { type: 'stop'; key?: Key }
   | { type: 'other'; text: string }
   /** Picks the branch being read and shows the answer. */
@@ -19,3 +25,5 @@ export type Action =
   | { type: 'continue' }
   /** Shows the question before this one, and after the oldest the latest again. */
   | { type: 'earlier' }
+  /** A key, from a front end that draws later than keys arrive. `seen` is what its drawing said that the key does. */
+  | { type: 'key'; key: string; seen?: Action }

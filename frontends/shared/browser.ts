@@ -1,14 +1,22 @@
+import { isDeepStrictEqual } from 'node:util'
 import {
   type Answer,
   composeAnswer,
   confirm,
   currentRun,
+  explainedAt,
+  exploredIn,
   handOverHere,
   isActive,
+  isRoot,
+  isSet,
+  type JobKind,
   type Key,
   type LiveTree,
+  madeWithout,
   optionAt,
   optionKeys,
+  rootKeys,
   rootOf,
   staleReports,
   type Tree,
@@ -20,10 +28,12 @@ import type { Action } from './actions.ts'
 import {
   choiceInView,
   followReports,
+  isPicked,
   type Move,
   type Navigation,
   navigate,
   optionInView,
+  standingPicks,
   startNavigation,
 } from './navigation.ts'
 
@@ -34,12 +44,17 @@ export type Outlets = {
   fill?: (text: string) => Promise<boolean>
 }
 
+/** A key that is held down repeats sooner than this. */
+const heldMs = 1000
+
 /** One front end's user on one tree: where they are, what they have picked, and what their actions do. */
 export class TreeBrowser {
   readonly live: LiveTree
   readonly #outlets: Outlets
   /** The navigation, and the tree that it was last brought in line with. */
   #last: { navigation: Navigation; tree: Tree }
+  /** The latest action, when it came, and when the same one came just before it. */
+  #latest: { action?: Action; at: number; repeats?: number } = { at: 0 }
 
   constructor(live: LiveTree, outlets: Outlets) {
     this.live = live
@@ -61,23 +76,41 @@ export class TreeBrowser {
   }
 
   /** Resolves once all that the action started has ended. What cannot be done throws a UserError that says why. */
-  async act(action: Exclude<Action, { type: 'earlier' }>, tell: (notice: string) => void): Promise<unknown> {
+  async act(action: Exclude<Action, { type: 'earlier' | 'key' }>, tell: (notice: string) => void): Promise<unknown> {
     const { live } = this
     const { copy, fill } = this.#outlets
+    const choice = choiceInView(this.tree, this.navigation)
+    const repeats = isDeepStrictEqual(action, this.#latest.action) ? this.#latest.at : undefined
+    this.#latest = { action, at: Date.now(), repeats }
     switch (action.type) {
       case 'explain':
-        return live.run('explain', rootOf(this.navigation.at))
+        return this.#run('explain', explainedAt(this.tree, rootOf(choice)))
       case 'analyse':
-        return live.run('analyse', action.key ?? this.#optionInView())
+        return this.#run('analyse', action.key ?? this.#optionInView())
       case 'pick':
         return this.#pick(action.key)
+      case 'open':
+        return this.#open(action.key)
       case 'explore':
         return action.key ? this.#explore(action.key, action.again) : this.#exploreInView()
-      case 'explore-all': {
-        const unexplored = this.optionsInView().filter(key => !this.tree.findings[key])
-        if (unexplored.length === 0) throw new UserError('There is no unexplored option here.')
-        return Promise.all(unexplored.map(key => this.#explore(key)))
+      case 'explore-all':
+        if (!this.tree.choices[choice]) throw new UserError('The question has to be explained first.')
+        for (const key of this.optionsInView()) this.#requireFreshPress('explore', key)
+        return live.exploreAll(choice, this.#picks())
+      case 'conclude':
+        this.#requireFreshPress('conclude', choice)
+        if (exploredIn(this.tree, choice).length > 0) this.#move({ type: 'show', screen: 'conclusion' })
+        return live.conclude(choice, this.#picks())
+      case 'ask': {
+        const key = this.#reportInView('A follow-up')
+        this.#requireFreshPress('ask', key)
+        this.#move({ type: 'open', key })
+        return live.ask(key, action.text)
       }
+      case 'given':
+        return live.addGiven(action.text)
+      case 'retract':
+        return live.removeGiven(action.text)
       case 'stop':
         return live.stop(action.key)
       case 'other':
@@ -97,9 +130,8 @@ export class TreeBrowser {
         return handOverHere(live, this.#answer(), fill ? 'filled' : 'copied', fill ?? copy)
       case 'continue': {
         const { findings, cwd } = this.tree
-        const finding = findings[this.navigation.at] ?? findings[optionInView(this.tree, this.navigation) ?? '']
-        if (!finding) throw new UserError('Continue needs an explored option: open its report first.')
-        return tell(await (await import('./continue.ts')).continueLive(finding.session, cwd, copy))
+        const session = findings[this.#reportInView('Continue')]?.session ?? ''
+        return tell(await (await import('./continue.ts')).continueLive(session, cwd, copy))
       }
       default:
         return this.#move(action)
@@ -111,7 +143,41 @@ export class TreeBrowser {
   }
 
   #isPicked(key: Key): boolean {
-    return this.navigation.draft.picks.includes(key)
+    return isPicked(this.tree, this.navigation.draft, key)
+  }
+
+  #picks(): Key[] {
+    return standingPicks(this.tree, this.navigation.draft)
+  }
+
+  /** The report being read, or else that of the pick. */
+  #reportInView(what: string): Key {
+    const key = [this.navigation.at, optionInView(this.tree, this.navigation)].find(
+      each => this.tree.findings[each ?? ''],
+    )
+    if (!key) throw new UserError(`${what} needs an explored option: open its report first.`)
+    return key
+  }
+
+  /** A key that is held down must not pay for one failure after another. */
+  #requireFreshPress(kind: JobKind, key: Key): void {
+    const { at, repeats } = this.#latest
+    const run = currentRun(this.tree, kind, key)
+    if (repeats === undefined || !run?.failure || at - Math.max(repeats, run.endedAt ?? 0) >= heldMs) return
+    throw new UserError('That has just failed. To try again, wait a second and press once more.')
+  }
+
+  #run(kind: JobKind, key: Key): Promise<unknown> {
+    this.#requireFreshPress(kind, key)
+    return this.live.run(kind, key)
+  }
+
+  /** Of several questions, each is explained when it first comes on screen. */
+  async #open(key: Key): Promise<void> {
+    const { tree } = this
+    const isNew = isRoot(key) && rootOf(this.navigation.at) !== key && rootKeys(tree).includes(key)
+    this.#move({ type: 'open', key })
+    if (isNew && !currentRun(tree, 'explain', explainedAt(tree, key))) await this.live.explain(key)
   }
 
   #optionInView(): Key {
@@ -122,8 +188,8 @@ export class TreeBrowser {
 
   async #pick(key: Key): Promise<void> {
     this.#move({ type: 'pick', key })
-    const isUnanalysed = this.#isPicked(key) && !optionAt(this.tree, key)?.reversible
-    if (this.live.options.cheap && isUnanalysed) await this.live.run('analyse', key)
+    const isUnanalysed = this.#isPicked(key) && !isSet(key) && !optionAt(this.tree, key)?.reversible
+    if (this.live.options.cheap && isUnanalysed) await this.#run('analyse', key)
   }
 
   /** Resolved here, not in the view: keys can be pressed faster than a view is redrawn. */
@@ -131,13 +197,15 @@ export class TreeBrowser {
     const key = this.#optionInView()
     if (isActive(currentRun(this.tree, 'explore', key))) return this.#move({ type: 'open', key })
     const isBeingRead = key === this.navigation.at && this.tree.findings[key] !== undefined
-    if (isBeingRead && !staleReports(this.tree)[key]) throw new UserError('Pick an option first, with its letter.')
+    const isOutdated = staleReports(this.tree)[key] || madeWithout(this.tree, key).length > 0
+    if (isBeingRead && !isOutdated) throw new UserError('Pick an option first, with its letter.')
     return this.#explore(key, isBeingRead)
   }
 
   async #explore(key: Key, again = false): Promise<unknown> {
     if (this.tree.findings[key] && !again) return this.#move({ type: 'open', key })
-    return this.live.run('explore', key)
+    this.#requireFreshPress('explore', key)
+    return this.live.explore(key, this.#picks())
   }
 
   async #addOwn(label: string): Promise<void> {
@@ -152,7 +220,7 @@ export class TreeBrowser {
     const { draft } = this.navigation
     const answer = composeAnswer(tree, draft, Object.keys(staleReports(tree)))
     if (answer) return answer
-    const which = tree.asking.questions ? ` for question ${unanswered(tree, draft).join(', ')}` : ''
+    const which = rootKeys(tree).length > 1 ? ` for question ${unanswered(tree, draft).join(', ')}` : ''
     throw new UserError(`Pick an answer first${which}.`)
   }
 }

@@ -1,7 +1,7 @@
 import { type Key, type LiveTree, type Session, staleReports, watchPath } from '../../core/session.ts'
 import type { Action } from './actions.ts'
 import { type Outlets, TreeBrowser } from './browser.ts'
-import type { View } from './view/blocks.ts'
+import { buttonsOf, type View } from './view/blocks.ts'
 import { emptyView, treeView } from './view/view.ts'
 
 /** `onChange` is called whenever the view may have changed. */
@@ -16,6 +16,7 @@ export class Controller {
   readonly #cited = new Map<string, () => void>()
   #shown: TreeBrowser | undefined
   #notice: string | undefined
+  #size: { columns: number; rows?: number } = { columns: 80 }
 
   /** A new question comes on screen by itself only with `showsEachQuestion`. */
   constructor(session: Session, frontend: Frontend, { showsEachQuestion = true } = {}) {
@@ -43,7 +44,9 @@ export class Controller {
     return this.#shown?.optionsInView() ?? []
   }
 
-  view(columns: number): View {
+  /** `rows` is the room for the blocks and the toolbar. Without it, the view leaves nothing for later. */
+  view(columns: number, rows?: number): View {
+    this.#size = { columns, rows }
     if (!this.#shown)
       return emptyView(this.#notice ?? (this.#session.isReading ? 'Reading the conversation…' : undefined))
     const { live, navigation } = this.#shown
@@ -52,6 +55,7 @@ export class Controller {
       tree: live.tree,
       navigation,
       columns,
+      rows,
       now: Date.now(),
       stale: staleReports(live.tree),
       notices: [this.#notice, ...live.log.problems].flatMap(notice => notice ?? []),
@@ -65,6 +69,7 @@ export class Controller {
   async act(action: Action, tree?: string): Promise<void> {
     const shown = this.#shown
     if (!shown || (tree !== undefined && tree !== shown.live.log.id)) return
+    if (action.type === 'key') return this.#press(action.key, action.seen)
     this.#notice = undefined
     if (action.type === 'earlier') return this.#showBefore(shown.live)
     const done = shown.act(action, notice => this.tell(notice))
@@ -76,6 +81,13 @@ export class Controller {
   async close(): Promise<void> {
     await this.#session.close()
     for (const unwatch of this.#cited.values()) unwatch()
+  }
+
+  /** A key does what it means by now, but only an answer that was on screen can be confirmed. */
+  async #press(key: string, seen: Action | undefined): Promise<void> {
+    const action = buttonsOf(this.view(this.#size.columns, this.#size.rows)).find(each => each.key === key)?.action
+    if (action?.type !== 'confirm') return action && this.act(action)
+    return this.act(seen?.type === 'confirm' ? seen : { type: 'show', screen: 'review' })
   }
 
   #show(live: LiveTree | undefined): void {

@@ -2,25 +2,35 @@ import {
   type Draft,
   isBelow,
   isRoot,
+  isSet,
   type Key,
+  membersOf,
   optionAt,
   parentOf,
   pathTo,
   picksIn,
   rootKey,
   rootOf,
+  setKey,
   type Tree,
 } from '../../core/session.ts'
 
-export type Screen = 'node' | 'compare' | 'map' | 'calls' | 'review'
+export type Screen = 'node' | 'compare' | 'conclusion' | 'changes' | 'map' | 'calls' | 'review'
 
 /** Where one front end's user is in a tree. Two front ends share the tree, and each has its own of these. */
-export type Navigation = { screen: Screen; at: Key; draft: Draft }
+export type Navigation = {
+  screen: Screen
+  at: Key
+  draft: Draft
+  /** Whether options show all that is known of them. Until the user says, that depends on the room. */
+  hasDetails?: boolean
+}
 
 export type Move =
   | { type: 'pick'; key: Key }
   | { type: 'open'; key: Key }
   | { type: 'show'; screen: Screen }
+  | { type: 'details'; areShown: boolean }
   | { type: 'back' }
   | { type: 'top' }
   | { type: 'note'; text: string }
@@ -41,6 +51,8 @@ export function navigate(navigation: Navigation, tree: Tree, move: Move): Naviga
       return { ...navigation, screen: 'node', at: move.key }
     case 'show':
       return { ...navigation, screen: move.screen }
+    case 'details':
+      return { ...navigation, hasDetails: move.areShown }
     case 'back':
       return { ...navigation, screen: 'node', at: screen === 'node' ? parentOf(at) : at }
     case 'top':
@@ -52,19 +64,34 @@ export function navigate(navigation: Navigation, tree: Tree, move: Move): Naviga
   }
 }
 
-/** A deeper pick only makes sense with the options that lead to it, so it picks those too. */
+/**
+ * A deeper pick only makes sense with the options that lead to it, so it picks those too.
+ * The picks under an option that is dropped stay in the draft, and count again once that option does.
+ */
 function pick(tree: Tree, draft: Draft, key: Key): Draft {
-  const isMulti = (option: Key): boolean => tree.choices[parentOf(option)]?.multiSelect === true
-  const without = (picks: Key[], gone: Key[]): Key[] =>
-    picks.filter(each => !gone.some(other => each === other || isBelow(each, other)))
-  if (isMulti(key) && draft.picks.includes(key)) return { ...draft, picks: without(draft.picks, [key]) }
+  const isTicked = (option: Key): boolean => tree.choices[parentOf(option)]?.multiSelect === true && !isSet(option)
+  if (isTicked(key) && isPicked(tree, draft, key)) return { ...draft, picks: draft.picks.filter(each => each !== key) }
   const path = pathTo(key)
-  const rivals = path.flatMap(step => (isMulti(step) ? [] : picksIn(tree, draft, parentOf(step))))
-  const kept = without(
-    draft.picks,
-    rivals.filter(rival => !path.includes(rival)),
+  const taken = path.flatMap(membersOf)
+  const rivals = path.flatMap(step => (isTicked(step) ? [] : picksIn(tree, draft, parentOf(step))))
+  return { ...draft, picks: [...draft.picks.filter(each => ![...taken, ...rivals].includes(each)), ...taken] }
+}
+
+/** Whether an option or a set is part of the answer. */
+export function isPicked(tree: Tree, draft: Draft, key: Key): boolean {
+  return pathTo(key).every(step =>
+    isSet(step) ? pickedSet(tree, draft, parentOf(step)) === step : draft.picks.includes(step),
   )
-  return { ...draft, picks: [...kept.filter(each => !path.includes(each)), ...path] }
+}
+
+export function pickedSet(tree: Tree, draft: Draft, choice: Key): Key | undefined {
+  const picks = picksIn(tree, draft, choice)
+  return picks.length > 1 ? setKey(picks) : undefined
+}
+
+/** The picks that are part of the answer, oldest first. */
+export function standingPicks(tree: Tree, draft: Draft): Key[] {
+  return draft.picks.filter(key => optionAt(tree, key) && isPicked(tree, draft, key))
 }
 
 /** A new report replaces all that lay below the old one, so picks and places there mean nothing any more. */
@@ -86,6 +113,6 @@ export function choiceInView(tree: Tree, { at }: Navigation): Key {
 
 /** The option that Explore and Continue act on: the latest pick in view, or else the branch being read. */
 export function optionInView(tree: Tree, { at, draft }: Navigation): Key | undefined {
-  const picked = draft.picks.findLast(key => parentOf(key) === at && optionAt(tree, key))
+  const picked = standingPicks(tree, draft).findLast(key => parentOf(key) === at)
   return picked ?? (isRoot(at) ? undefined : at)
 }

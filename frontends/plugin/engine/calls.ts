@@ -24,8 +24,8 @@ type Conversation = { session: Session; controller: Controller; attaching?: Prom
 export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
   let turns: Turns = { started: 0, isRunning: false }
   let current: Conversation | undefined
-  const painter = new Painter(mod, columns => ({
-    view: current?.controller.view(columns) ?? emptyView(),
+  const painter = new Painter(mod, ({ columns, rows }) => ({
+    view: current?.controller.view(columns, rows) ?? emptyView(),
     latest: current?.session.latest,
   }))
 
@@ -96,7 +96,7 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       if (live && slash?.needsOptions && (unwritten || looksLikeQuestion(live.tree.asking))) await live.explain()
       await slash?.run(controller)
       painter.repaint()
-      const view = controller.view(painter.columns)
+      const view = controller.view(painter.size.columns)
       return plainText([...view.blocks, { kind: 'gap' }, { kind: 'text', spans: view.footer }])
     },
     act: async (action, tree) => current?.controller.act(action, tree ?? undefined),
@@ -111,8 +111,8 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       quietly(mod.closePane())
       await closing
     },
-    async resize(columns) {
-      painter.columns = columns
+    async resize(size) {
+      painter.size = size
       painter.repaint()
     },
   }

@@ -1,21 +1,21 @@
 import type { LiveTree } from '../../../core/session.ts'
 import type { View } from '../../shared/view/blocks.ts'
 import { statusLine } from '../../shared/view/status.ts'
-import { type ModCalls, quietly } from '../protocol.ts'
+import { type ModCalls, quietly, type Size } from '../protocol.ts'
 
 type Scene = { view: View; latest: LiveTree | undefined }
 
 /** Keeps the mod's pane and status line up to date: at most once in a tick, and only with what has changed. */
 export class Painter {
-  columns = 80
+  size: Size = { columns: 80 }
   /** Whether the status line has to stand in for a pane that did not open. */
   needsHint = false
   readonly #mod: ModCalls
-  readonly #scene: (columns: number) => Scene
+  readonly #scene: (size: Size) => Scene
   #due: NodeJS.Immediate | undefined
   #painted: { frame: string; openDecision?: LiveTree } = { frame: '' }
 
-  constructor(mod: ModCalls, scene: (columns: number) => Scene) {
+  constructor(mod: ModCalls, scene: (size: Size) => Scene) {
     this.#mod = mod
     this.#scene = scene
   }
@@ -26,7 +26,7 @@ export class Painter {
   }
 
   #paint(): void {
-    const { view, latest } = this.#scene(this.columns)
+    const { view, latest } = this.#scene(this.size)
     const { closed, choices = {}, findings = {} } = latest?.tree ?? {}
     // Once a decision is over, the pane stays only for its reports.
     const hasJustClosed = closed && latest === this.#painted.openDecision

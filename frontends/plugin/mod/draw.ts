@@ -1,25 +1,34 @@
 import type { Action } from '../../shared/actions.ts'
 import type { Block, Button, Span, Tone, View } from '../../shared/view/blocks.ts'
 import type { Element, Elements } from './host.ts'
+import { helpView, spareKeys } from './keys.ts'
 
 export type Handlers = {
   press: (action: Action) => void
+  help: (isShown: boolean) => void
   enterInput: (id: string) => void
   submit: (action: Action) => void
 }
 
 /** With few rows, everything scrolls and the hint is left out. */
-export type Seat = { hasRoom: boolean; hint: Span }
+export type Seat = { hasRoom: boolean; hint: Span; columns: number; isHelping: boolean }
 
 /** Theme keys, so that the pane follows the user's theme. */
-const colours: Partial<Record<Tone, string>> = { good: 'success', warn: 'warning', bad: 'error', accent: 'suggestion' }
+const colours: Partial<Record<Tone, string>> = {
+  good: 'success',
+  warn: 'warning',
+  bad: 'error',
+  accent: 'suggestion',
+  code: 'merged',
+}
 
-export function draw({ Box, Text, Button, Input }: Elements, view: View, handlers: Handlers, seat: Seat): Element {
+export function draw({ Box, Text, Button, Input }: Elements, given: View, handlers: Handlers, seat: Seat): Element {
+  const view = seat.isHelping ? helpView : given
   const styled = ({ text, tone }: Span): Element =>
     Text({ children: text, color: colours[tone], bold: tone === 'strong', dimColor: tone === 'dim' })
   const sentence = (spans: Span[]): Element => Text({ children: spans.map(styled) })
-  const column = (blocks: Block[], props = {}): Element =>
-    Box({ flexDirection: 'column', children: blocks.map(drawBlock), ...props })
+  const column = (blocks: Block[], columns: number, props = {}): Element =>
+    Box({ flexDirection: 'column', children: blocks.map(block => drawBlock(block, columns)), ...props })
   const after = (lead: Span | undefined, body: Element): Element =>
     lead
       ? Box({
@@ -30,8 +39,12 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
         })
       : body
 
+  const keyed = (id: string, hotkey: string, label: string, onPress: () => void): Element =>
+    Button({ key: id, label, hotkey, plain: true, onPress })
   const drawButton = ({ id, label, key, action }: Button): Element =>
-    Button({ key: id, label, onPress: () => handlers.press(action), ...(key && { hotkey: key, plain: true }) })
+    key
+      ? keyed(id, key, label, () => handlers.press({ type: 'key', key, seen: action }))
+      : Button({ key: id, label, onPress: () => handlers.press(action) })
   const line = (buttons: Button[], spans: Span[] = []): Element =>
     Box({
       flexWrap: 'wrap',
@@ -39,7 +52,7 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
       children: [...buttons.map(drawButton), ...(spans.length > 0 ? [sentence(spans)] : [])],
     })
 
-  function drawBlock(block: Block): Element {
+  function drawBlock(block: Block, columns: number): Element {
     switch (block.kind) {
       case 'gap':
         return Text({ children: ' ' })
@@ -47,30 +60,29 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
         return after(block.lead, sentence(block.spans))
       case 'buttons':
         return after(block.lead, line(block.buttons, block.spans))
-      case 'row':
-        return Box({
-          children: block.cells.map(cell =>
-            column(cell, { width: `${Math.floor(100 / block.cells.length)}%`, paddingRight: 1 }),
-          ),
-        })
-      case 'box':
-        return column(block.blocks, {
-          key: `box:${block.id}`,
-          borderStyle: block.isPicked ? 'bold' : 'round',
-          borderColor: colours[block.tone] ?? 'inactive',
-          paddingX: 1,
-        })
+      case 'row': {
+        const { cells, widths = [] } = block
+        const left = widths.reduce((room, width) => room - width, columns - 2 * (cells.length - 1))
+        const share = Math.max(1, Math.floor(left / Math.max(1, cells.length - widths.length)))
+        const drawCell = (cell: Block[], at: number): Element =>
+          column(cell, widths[at] ?? share, { width: widths[at] ?? share, flexShrink: 0 })
+        return Box({ columnGap: 2, children: cells.map(drawCell) })
+      }
+      case 'box': {
+        const frame = block.border && { borderStyle: 'round', borderColor: colours[block.border], paddingX: 1 }
+        return column(block.blocks, frame ? columns - 4 : columns, { key: `box:${block.id}`, ...frame })
+      }
       case 'input': {
         const { id, key, label, placeholder, value } = block
-        const enter = Button({
-          key: `enter:${id}`,
-          label,
-          hotkey: key,
-          plain: true,
-          onPress: () => handlers.enterInput(id),
-        })
+        const enter = keyed(`enter:${id}`, key, label, () => handlers.enterInput(id))
         const onSubmit = (text: string): void => handlers.submit({ type: id, text })
-        const field = Input({ key: `input:${id}`, placeholder, value, submitLabel: 'add', onSubmit })
+        const field = Input({
+          key: `input:${id}`,
+          placeholder,
+          value,
+          submitLabel: id === 'ask' ? 'ask' : 'add',
+          onSubmit,
+        })
         return Box({
           columnGap: 2,
           children: [Box({ flexShrink: 0, children: enter }), Box({ flexGrow: 1, children: field })],
@@ -79,8 +91,19 @@ export function draw({ Box, Text, Button, Input }: Elements, view: View, handler
     }
   }
 
-  const footer = [view.footer, seat.hasRoom ? [seat.hint] : []].filter(spans => spans.length > 0).map(sentence)
-  const toolbar = view.toolbar.length > 0 ? [line(view.toolbar)] : []
-  const body = column(view.blocks, seat.hasRoom ? { overflowY: 'scroll' } : {})
-  return Box({ flexDirection: 'column', children: [...toolbar, body, ...footer] })
+  const help = keyed('help', '?', seat.isHelping ? 'Close' : 'Help', () => handlers.help(!seat.isHelping))
+  const hint = seat.hasRoom ? [sentence([seat.hint])] : []
+  const pressSpare = (key: string): void =>
+    seat.isHelping ? handlers.help(false) : handlers.press({ type: 'key', key })
+  const children = [
+    ...(view.toolbar.length > 0 ? [line(view.toolbar)] : []),
+    column(view.blocks, seat.columns, seat.hasRoom ? { overflowY: 'scroll' } : {}),
+    ...(view.footer.length > 0 ? [sentence(view.footer)] : []),
+    Box({ columnGap: 2, children: [Box({ flexShrink: 0, children: help }), ...hint] }),
+    Box({
+      display: 'none',
+      children: spareKeys(view).map(key => keyed(`spare:${key}`, key, key, () => pressSpare(key))),
+    }),
+  ]
+  return Box({ flexDirection: 'column', children })
 }

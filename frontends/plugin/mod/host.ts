@@ -68,6 +68,8 @@ type Events = {
   'turn.complete': { agentId?: string; answer: string; reason: string }
   'tool.call': { agentId?: string; tool_use_id: string; questions: unknown }
   'command.run': { args: string; presentation: { columns: number } }
+  'ui.focus': { element?: string }
+  'ui.key': { key: string; ctrl?: true; meta?: true }
   'ui.render': {
     props: { bodyColumns: number; isFocused: boolean; scroll: { bodyRows: number } }
     viewport?: { isFullscreen?: boolean; rows: number }

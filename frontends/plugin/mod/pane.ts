@@ -1,6 +1,6 @@
 import type { Answer, Where } from '../../../core/session.ts'
 import { text, type View } from '../../shared/view/blocks.ts'
-import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
+import { type EngineCalls, type ModCalls, quietly, type Size, type Turns } from '../protocol.ts'
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
 import type { Host } from './host.ts'
@@ -14,7 +14,11 @@ export const paneRequest = { id: 'decision-tree', title: 'Decision tree', rows: 
 
 export type Pane = {
   view: View
-  columns: number
+  size: Size
+  /** The help is shown in place of the view. */
+  isHelping: boolean
+  /** The key of the control that has the focus. */
+  ring?: string
   terminal: { isFullscreen: boolean; rows: number }
   scrollTo?: 'start' | { key: string }
   /** Call after each drawing: only what has been drawn can be scrolled to. */
@@ -44,8 +48,14 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     pane.view = view
     $.ui.status(status)
     $.ui.invalidate('ui.render')
+    pane.isHelping &&= view.place === before.place
     if (view.place !== before.place) pane.scrollTo = 'start'
     else if (view.reveal && view.reveal !== before.reveal) pane.scrollTo = { key: `box:${view.reveal}` }
+  }
+
+  function focus(key: string): void {
+    pane.ring = key
+    quietly($.ui.focus({ requestId: id, key }))
   }
 
   function onGone(why: string): void {
@@ -97,7 +107,8 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
 
   const pane: Pane = {
     view: message('Reading the conversation…'),
-    columns: 80,
+    size: { columns: 80 },
+    isHelping: false,
     terminal: { isFullscreen: false, rows: 24 },
     drawn() {
       const to = pane.scrollTo
@@ -115,7 +126,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
         if (!engine) {
           hasFailed = false
           engine = startEngine($, calls, options, onGone)
-          quietly(engine.resize(pane.columns))
+          quietly(engine.resize(pane.size))
           quietly(engine.turn(turns))
         }
         return await use(engine, where)
@@ -135,11 +146,16 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
         const { tree = null } = pane.view
         pane.notify(running => running.act(action, tree))
       },
-      enterInput: input => quietly($.ui.focus({ requestId: id, key: `input:${input}` })),
+      help(isShown) {
+        pane.isHelping = isShown
+        pane.scrollTo = 'start'
+        $.ui.invalidate('ui.render')
+      },
+      enterInput: input => focus(`input:${input}`),
       submit(action) {
         pane.handlers.press(action)
         // While the field has the focus, it takes the letters that are hotkeys.
-        quietly($.ui.focus({ requestId: id, key: `enter:${action.type}` }))
+        focus(`enter:${action.type}`)
       },
     },
   }

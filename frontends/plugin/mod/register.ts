@@ -5,11 +5,14 @@ import { parseSlash, slashUsage } from '../slash.ts'
 import { askInPane } from './ask.ts'
 import { draw } from './draw.ts'
 import type { Host, On } from './host.ts'
+import { isTextWithoutHotkey, pastSpareKeys } from './keys.ts'
 import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
 
 const dockingColumns = 110
 const roomyRows = 40
 const fewRows = 12
+/** What was spent, and the hint. */
+const footerRows = 2
 
 export function register(on: On, options: PluginOptions): void {
   /** Undefined wherever the plugin does nothing: in a fork, and in a headless run that did not ask for it. */
@@ -24,7 +27,8 @@ export function register(on: On, options: PluginOptions): void {
     await $.command.register({
       name: 'explain',
       description: "Lay out Claude's open question, and explore its options in read-only forks",
-      argumentHint: '[a-h | other <answer> | all | compare | map | back | top | stop | continue]',
+      argumentHint:
+        '[a-h | other <answer> | all | conclude | ask <question> | given <text> | compare | map | back | top | stop | continue]',
       immediate: true,
     })
     // After --resume or a reload, a question may be open already, and the TUI needs an engine to answer through.
@@ -83,15 +87,26 @@ export function register(on: On, options: PluginOptions): void {
 
   on('ui.render', { component: 'Pane', requestId: 'decision-tree' }, ($, e, next) => {
     if (!pane) return next(e)
-    const { bodyColumns, isFocused } = e.props
-    if (bodyColumns !== pane.columns) pane.notify(engine => engine.resize(bodyColumns))
-    pane.columns = bodyColumns
+    const { bodyColumns: columns, isFocused, scroll } = e.props
+    const size = { columns, rows: scroll.bodyRows - footerRows }
+    if (size.columns !== pane.size.columns || size.rows !== pane.size.rows) pane.notify(engine => engine.resize(size))
+    pane.size = size
     const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
-    const hint = isFocused ? `Arrows scroll, Tab moves. ${leave}` : 'Click, or press ctrl+x tab, to use the keys.'
+    const hint = isFocused ? leave : 'Click, or press ctrl+x tab, to use the keys.'
     pane.drawn()
-    const hasRoom = e.props.scroll.bodyRows >= fewRows
-    return draw($.ui.resolve(e), pane.view, pane.handlers, { hasRoom, hint: span(hint, 'dim') })
+    const seat = { hasRoom: scroll.bodyRows >= fewRows, hint: span(hint, 'dim'), columns, isHelping: pane.isHelping }
+    return draw($.ui.resolve(e), pane.view, pane.handlers, seat)
   })
+
+  on('ui.focus', { requestId: 'decision-tree' }, (_, e, next) => {
+    if (!pane) return next(e)
+    pane.ring = e.element && pastSpareKeys(e.element, pane.view, pane.isHelping)
+    return next(pane.ring ? { ...e, element: pane.ring } : e)
+  })
+
+  on('ui.key', { component: 'Pane', requestId: 'decision-tree' }, (_, e, next) =>
+    pane && !pane.ring?.startsWith('input:') && isTextWithoutHotkey(e) ? {} : next(e),
+  )
 }
 
 /** Awaits `work` for any time. Claude Code drops a hook after ten seconds, not counting time spent reading from a child. */

@@ -3,7 +3,7 @@ import type { Action } from '../actions.ts'
 
 // The view model. It is plain JSON, and every text in it has been through `printable`.
 
-export type Tone = 'plain' | 'strong' | 'dim' | 'good' | 'warn' | 'bad' | 'accent'
+export type Tone = 'plain' | 'strong' | 'dim' | 'good' | 'warn' | 'bad' | 'accent' | 'code'
 export type Span = { text: string; tone: Tone }
 
 export type Button = {
@@ -21,10 +21,18 @@ export type Block =
   /** One line that wraps: buttons, then a remark. */
   | { kind: 'buttons'; lead?: Span; buttons: Button[]; spans?: Span[] }
   /** A one-line field. `key` moves into it, and Enter sends `{ type: id, text }`. */
-  | { kind: 'input'; id: 'other' | 'note'; key: string; label: string; placeholder: string; value: string }
-  | { kind: 'box'; id: string; tone: Tone; isPicked: boolean; blocks: Block[] }
-  /** Cells of equal width, side by side. */
-  | { kind: 'row'; cells: Block[][] }
+  | {
+      kind: 'input'
+      id: 'other' | 'note' | 'ask' | 'given'
+      key: string
+      label: string
+      placeholder: string
+      value: string
+    }
+  /** Blocks that are scrolled into sight together. */
+  | { kind: 'box'; id: string; border?: Tone; blocks: Block[] }
+  /** Cells side by side, two columns apart. The first ones have `widths`, and the others share the rest equally. */
+  | { kind: 'row'; cells: Block[][]; widths?: number[] }
   | { kind: 'gap' }
 
 export type View = {
@@ -51,6 +59,16 @@ export function text(content: string, tone?: Tone): Block {
   return { kind: 'text', spans: [span(content, tone)] }
 }
 
+/** A model's words, with what it put in backticks as code. */
+export function prose(content: string, tone?: Tone): Span[] {
+  const parts = content.split(/(?<!`)`([^`\n]+)`(?!`)/)
+  return parts.flatMap((part, at) => (part === '' ? [] : span(part, at % 2 === 1 ? 'code' : tone)))
+}
+
+export function line(...spans: Span[]): Block {
+  return { kind: 'text', spans }
+}
+
 export function led(lead: Span, ...spans: Span[]): Block {
   return { kind: 'text', lead, spans }
 }
@@ -61,6 +79,18 @@ export function button(id: string, label: string, action: Action, key?: string):
 
 export function buttons(list: Button[], ...spans: Span[]): Block {
   return { kind: 'buttons', buttons: list, spans }
+}
+
+/** The blocks that hold no others, in reading order. */
+export function leavesOf(blocks: Block[]): Block[] {
+  return blocks.flatMap(block => {
+    if (block.kind === 'box') return leavesOf(block.blocks)
+    return block.kind === 'row' ? leavesOf(block.cells.flat()) : block
+  })
+}
+
+export function buttonsOf({ toolbar, blocks }: View): Button[] {
+  return [...toolbar, ...leavesOf(blocks).flatMap(block => (block.kind === 'buttons' ? block.buttons : []))]
 }
 
 export function oneLine(content: string, most = Number.POSITIVE_INFINITY): string {

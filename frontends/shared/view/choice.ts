@@ -1,94 +1,80 @@
-import {
-  type Choice,
-  currentRun,
-  isActive,
-  type Key,
-  letterOf,
-  type Option,
-  optionAt,
-  optionKeys,
-  parentOf,
-  sameLabel,
-} from '../../../core/session.ts'
-import { type Block, button, buttons, inGroups, led, oneLine, present, span, text } from './blocks.ts'
-import { progress, stateMark } from './progress.ts'
+import { branchKeys, currentRun, explainedAt, isRoot, type Key, optionAt } from '../../../core/session.ts'
+import { type Block, button, gap, led, line, oneLine, present, prose, span, text } from './blocks.ts'
+import { conclusionBlocks, verdictBlocks } from './conclusion.ts'
+import { clamp, heightOf } from './measure.ts'
+import { type Density, optionBoxes } from './option.ts'
+import { progress } from './progress.ts'
 import type { ViewState } from './state.ts'
-import { reversibility } from './words.ts'
 
-const boxColumns = 56
+/** How many of these a layout has: the context; gaps between the parts; gaps between the options. */
+type Layout = Density & { extras: 0 | 1 | 2 | 3 }
 
-/** A decision: the question, what one needs to know, a box for each option, and Other. */
-export function choiceBlocks(state: ViewState, key: Key): Block[] {
+const detailed: Layout = { lines: Infinity, extras: 3, hasDetails: true }
+const tightest: Layout = { lines: 1, extras: 0 }
+const brief: Layout[] = [
+  { lines: Infinity, extras: 3 },
+  { lines: 2, extras: 3 },
+  { lines: 2, extras: 2 },
+  { lines: 1, extras: 2 },
+  { lines: 1, extras: 1 },
+]
+
+/** By the number of options and not by their text, so that details do not come and go as reports arrive. */
+export function showsDetails({ tree, navigation, rows = Infinity }: ViewState, key: Key): boolean {
+  return navigation.hasDetails ?? rows >= 14 + 8 * (tree.choices[key]?.options.length ?? 0)
+}
+
+/** A decision: the question, its options, and where the evidence points. It takes the roomiest layout that fits. */
+export function choiceBlocks(state: ViewState, key: Key, rows = state.rows ?? Infinity): Block[] {
   const { tree, columns } = state
-  const choice = tree.choices[key]
-  const explaining = progress(state, currentRun(tree, 'explain', key), { type: 'explain' })
-  if (!choice) return explaining
-  const keys = optionKeys(tree, key)
-  const across = Math.max(1, Math.min(keys.length, Math.floor(columns / boxColumns)))
-  const inBox = { ...state, columns: Math.floor(columns / across) }
-  const boxes = keys.flatMap(each => {
-    const option = optionAt(tree, each)
-    return option ? optionBox(inBox, choice, option, each) : []
+  const explaining = progress(state, currentRun(tree, 'explain', isRoot(key) ? explainedAt(tree, key) : key), {
+    type: 'explain',
   })
+  if (!tree.choices[key]) return explaining
+  if (showsDetails(state, key)) return laidOut(state, key, explaining, detailed)
+  for (const layout of brief) {
+    const blocks = laidOut(state, key, explaining, layout)
+    if (heightOf(blocks, columns) <= rows) return blocks
+  }
+  return laidOut(state, key, explaining, tightest)
+}
+
+function laidOut(state: ViewState, key: Key, explaining: Block[], layout: Layout): Block[] {
+  const { tree, columns, rows } = state
+  const { question = '', context, multiSelect } = tree.choices[key] ?? {}
+  const { lines, extras } = layout
+  const title = present(...prose(oneLine(question), 'strong'), multiSelect && span('  Pick any number.', 'dim'))
+  const keys = branchKeys(tree, key).filter(each => optionAt(tree, each))
+  const isWhole = rows === undefined && tree.conclusions[key]
+  const verdict = isWhole ? conclusionBlocks(state, key) : verdictBlocks(state, key, lines)
   return present(
-    text(oneLine(choice.question), 'strong'),
-    choice.context && text(choice.context, 'dim'),
-    choice.multiSelect && text('Pick any number.', 'dim'),
+    line(...clamp(title, columns, Math.max(2, lines))),
+    extras > 0 && context && line(...clamp(prose(context, 'dim'), columns, lines)),
     ...explaining,
-    ...(across === 1
-      ? boxes
-      : inGroups(boxes, across).map((row): Block => ({ kind: 'row', cells: row.map(box => [box]) }))),
-    !tree.closed && otherBox,
+    extras > 1 && gap,
+    ...optionBoxes(state, keys, layout).flatMap(box => present(box, extras > 2 && gap)),
+    !tree.closed && field('other', 'o', 'Other', 'your own answer'),
+    !tree.closed && field('given', '!', 'What matters', 'a need or a limit that forks should weigh'),
+    ...givenBlocks(state, lines),
+    extras > 1 && verdict.length > 0 && gap,
+    ...verdict,
   )
 }
 
-const otherBox: Block = {
-  kind: 'box',
-  id: 'other',
-  tone: 'dim',
-  isPicked: false,
-  blocks: [{ kind: 'input', id: 'other', key: 'o', label: 'Other', placeholder: 'your own answer', value: '' }],
+/** In line with the options' letters. */
+function field(id: 'other' | 'given', key: string, label: string, placeholder: string): Block {
+  return { kind: 'row', widths: [0], cells: [[], [{ kind: 'input', id, key, label, placeholder, value: '' }]] }
 }
 
-function optionBox(state: ViewState, choice: Choice, option: Option, key: Key): Block {
-  const { recommendation } = choice
-  const isPicked = state.navigation.draft.picks.includes(key)
-  const isRecommended = !!recommendation && sameLabel(recommendation.label, option.label)
-  const marks = present(
-    isPicked && span('● picked  ', 'accent'),
-    isRecommended && span('★ recommended  ', 'good'),
-    option.own && span('your own', 'dim'),
-  )
-  const title = button(`pick:${key}`, option.label, { type: 'pick', key }, letterOf(key).toLowerCase())
-  const blocks = present(
-    buttons([title], ...marks),
-    isRecommended && recommendation.why && led(span('★ ', 'good'), span(recommendation.why, 'good')),
-    option.meaning && text(option.meaning),
-    option.leadsTo && led(span('→ ', 'dim'), span(option.leadsTo)),
-    ...(option.pros ?? []).map(pro => led(span('+ ', 'good'), span(pro))),
-    ...(option.cons ?? []).map(con => led(span('- ', 'bad'), span(con))),
-    option.reversible && led(span('↺ ', 'dim'), reversibility(option.reversible)),
-    ...(option.preview?.replaceAll('\t', '  ').split('\n') ?? []).map(line => led(span('│ ', 'dim'), span(line))),
-    ...progress(state, currentRun(state.tree, 'analyse', key), { type: 'analyse', key }),
-    ...branchBlocks(state, option, key),
-  )
-  return { kind: 'box', id: key, tone: isRecommended ? 'good' : isPicked ? 'accent' : 'dim', isPicked, blocks }
-}
-
-function branchBlocks(state: ViewState, option: Option, key: Key): Block[] {
-  const { tree } = state
-  const finding = tree.findings[key]
-  const run = currentRun(tree, 'explore', key)
-  const isComing = currentRun(tree, 'analyse', key) || isActive(currentRun(tree, 'explain', parentOf(key)))
-  const offers = present(
-    finding && button(`report:${key}`, `Report ${letterOf(key)}`, { type: 'open', key }),
-    !tree.closed && !run && button(`explore:${key}`, `Explore ${letterOf(key)}`, { type: 'explore', key }),
-    !tree.closed && !option.reversible && !isComing && button(`analyse:${key}`, 'Analyse', { type: 'analyse', key }),
-  )
-  const mark = stateMark(state, key)
-  return present(
-    finding && !isActive(run) && { kind: 'text', spans: [mark, span(`: ${finding.report.outcome}`)] },
-    ...progress(state, run, { type: 'explore', key, again: true }),
-    offers.length > 0 && buttons(offers),
-  )
+function givenBlocks({ tree: { givens, closed }, columns, rows }: ViewState, lines: number): Block[] {
+  if (givens.length === 0) return []
+  if (closed || rows === undefined) return [text(`What matters: ${givens.join('; ')}`)]
+  const lead = span('     • ', 'dim')
+  if (lines === 1 && givens.length > 1) return [led(lead, ...clamp([span(givens.join('; '))], columns - 7, 1))]
+  return givens.map((given, at) => ({
+    kind: 'buttons',
+    lead,
+    buttons: [button(`retract:${at}`, 'Drop', { type: 'retract', text: given })],
+    spans: clamp([span(given)], columns - 17, lines),
+  }))
 }

@@ -1,43 +1,35 @@
-import { type CheckedReport, type Key, optionKeys } from '../../../core/session.ts'
-import { type Block, button, buttons, gap, inGroups, oneLine, present, text } from './blocks.ts'
-import { stateMark } from './progress.ts'
+import { type CheckedReport, exploredIn, type Key } from '../../../core/session.ts'
+import { type Block, buttons, line, oneLine, prose, text } from './blocks.ts'
+import { fitLine, sizeMark } from './marks.ts'
+import { shorten } from './measure.ts'
+import { reportButton } from './option.ts'
 import { bullets } from './report.ts'
 import type { ViewState } from './state.ts'
-import { optionName, reversibility } from './words.ts'
-
-const cellColumns = 24
+import { type Aspect, optionTable } from './table.ts'
+import { reversibility } from './words.ts'
 
 const listed = (items: string[]): Block[] => (items.length > 0 ? bullets(items) : [text('none', 'dim')])
 
-const aspects: Record<string, (report: CheckedReport) => Block[]> = {
-  Outcome: ({ outcome }) => [text(outcome)],
-  'Files touched': ({ changes }) => listed([...new Set(changes.map(({ path }) => path))]),
-  Risks: ({ risks }) => listed(risks),
-  Reversibility: ({ reversible }) => [{ kind: 'text', spans: [reversibility(reversible)] }],
-  Unknowns: ({ unknowns }) => listed(unknowns),
-}
-
 /** The explored options of one decision, side by side. */
 export function compareBlocks(state: ViewState, choice: Key): Block[] {
-  const { tree, columns } = state
-  const keys = optionKeys(tree, choice)
-  const explored = keys.flatMap(key => (tree.findings[key] ? { key, report: tree.findings[key].report } : []))
-  const others = keys.filter(key => !tree.findings[key]).map(key => optionName(tree, key, 30))
-  const across = Math.max(1, Math.min(explored.length, Math.floor(columns / cellColumns)))
-  const tables = inGroups(explored, across).flatMap((group): Block[] => {
-    const titles = group.map(({ key }): Block[] => [
-      buttons([button(`open:${key}`, optionName(tree, key, Math.floor(columns / across) - 8), { type: 'open', key })]),
-      { kind: 'text', spans: [stateMark(state, key)] },
-    ])
-    const rows = Object.entries(aspects).flatMap(([name, cell]): Block[] => [
-      text(name, 'strong'),
-      { kind: 'row', cells: group.map(({ report }) => cell(report)) },
-    ])
-    return [gap, { kind: 'row', cells: titles }, ...rows]
+  const { tree } = state
+  const ofReport = (name: string, cell: (report: CheckedReport, columns: number) => Block[]): Aspect => ({
+    name,
+    cell: (key, columns) => (tree.findings[key] ? cell(tree.findings[key].report, columns) : []),
   })
-  return present(
-    text(`Compare: ${oneLine(tree.choices[choice]?.question ?? '')}`, 'strong'),
-    others.length > 0 && text(`Not explored: ${others.join(', ')}`, 'dim'),
-    ...tables,
-  )
+  const aspects: Aspect[] = [
+    { name: 'Fit', cell: key => [line(...fitLine(state, key))] },
+    ofReport('Undo', ({ reversible }) => [line(reversibility(reversible))]),
+    ofReport('Size', ({ changes }, columns) => [
+      line(...sizeMark(changes)),
+      ...[...new Set(changes.map(({ path }) => path))].map(path => text(shorten(oneLine(path), columns), 'dim')),
+    ]),
+    ofReport('Risks', ({ risks }) => listed(risks)),
+    ofReport('Unknowns', ({ unknowns }) => listed(unknowns)),
+    { name: '', cell: key => [buttons([reportButton(key)])] },
+  ]
+  return [
+    line(...prose(`Compare: ${oneLine(tree.choices[choice]?.question ?? '')}`, 'strong')),
+    ...optionTable(state, choice, exploredIn(tree, choice), aspects),
+  ]
 }

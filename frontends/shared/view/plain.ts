@@ -1,6 +1,7 @@
 import type { Block, Span } from './blocks.ts'
 
-const join = (spans: Span[] = []): string => spans.map(({ text }) => text).join('')
+const join = (spans: Span[] = []): string =>
+  spans.map(({ text, tone }) => (tone === 'code' ? `\`${text}\`` : text)).join('')
 
 /** Blocks as plain text, for output that nobody can press. Of the buttons, only options and map rows are kept. */
 export function plainText(blocks: Block[]): string {
@@ -32,10 +33,12 @@ function lines(block: Block): string[] {
       return line ? [`${block.lead?.text ?? ''}${line}`] : []
     }
     case 'box': {
-      const [title, ...body] = block.blocks.flatMap(lines)
-      return title === undefined ? [] : ['', title, ...body.map(line => `   ${line}`)]
+      const body = block.blocks.flatMap(lines)
+      return block.border ? ['', ...body] : body
     }
-    case 'row':
-      return block.cells.flat().flatMap(lines)
+    case 'row': {
+      const cells = block.cells.map(cell => cell.flatMap(lines))
+      return cells.every(cell => cell.length <= 1) ? [cells.flat().join('  ')] : cells.flat()
+    }
   }
 }

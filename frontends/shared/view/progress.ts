@@ -1,29 +1,42 @@
-import { currentRun, isActive, type Key, type Run } from '../../../core/session.ts'
+import type { Run } from '../../../core/session.ts'
 import type { Action } from '../actions.ts'
-import { type Block, button, buttons, present, type Span, span, text } from './blocks.ts'
+import { type Block, type Button, button, buttons, line, present, type Span, span } from './blocks.ts'
 import type { ViewState } from './state.ts'
 import { callSummary, doing, elapsed } from './words.ts'
 
+export type Progress = { spans: Span[]; button: Button | undefined }
+
 /** A run that is under way, with Stop, or one that failed, with why and Retry. Nothing for any other. */
-export function progress({ tree, now, columns }: ViewState, run: Run | undefined, retry: Action): Block[] {
-  if (!run || run.state === 'done') return []
+export function progressOf(state: ViewState, run: Run | undefined, retry: Action): Progress | undefined {
+  if (!run || run.state === 'done') return undefined
+  const { tree, now, columns } = state
   const id = `${run.kind}:${run.key}`
   if (run.failure) {
     const tone = ['stopped', 'closed'].includes(run.failure.ending) ? 'dim' : 'bad'
-    return present(text(`✗ ${run.failure.message}`, tone), !tree.closed && buttons([button(id, 'Retry', retry)]))
+    const again = tree.closed ? undefined : button(`retry:${id}`, 'Retry', retry)
+    return { spans: [span(`✗ ${run.failure.message}`, tone)], button: again }
   }
   const call = run.calls.at(-1)
-  const status = run.state === 'queued' ? '◌ Waiting for its turn' : `◐ ${doing[run.kind]} ${elapsed(run, now)}`
-  return present(
-    buttons([button(`stop:${id}`, 'Stop', { type: 'stop', key: run.key })], span(status, 'accent')),
-    call && text(`${call.refusal ? 'refused: ' : ''}${callSummary(call, tree.cwd, Math.max(20, columns - 20))}`, 'dim'),
-  )
+  const waiting = run.kind === 'conclude' ? '◌ The conclusion follows the reports' : '◌ Waiting for its turn'
+  const doneLast =
+    call && `${call.refusal ? 'refused: ' : ''}${callSummary(call, tree.cwd, Math.max(12, columns - 44))}`
+  return {
+    spans: present(
+      span(
+        run.state === 'queued'
+          ? waiting
+          : `◐ ${run.kind === 'ask' ? 'Answering' : doing[run.kind]} ${elapsed(run, now)}`,
+        'accent',
+      ),
+      doneLast && span(`  ${doneLast}`, 'dim'),
+    ),
+    button: button(`stop:${id}`, 'Stop', { type: 'stop', key: run.key }),
+  }
 }
 
-/** A branch's state as a mark and a word, so that it reads without colour. */
-export function stateMark({ tree, stale }: ViewState, key: Key): Span {
-  const run = currentRun(tree, 'explore', key)
-  if (isActive(run)) return run?.state === 'queued' ? span('◌ waiting', 'accent') : span('◐ exploring', 'accent')
-  if (tree.findings[key]) return stale[key] ? span('! stale', 'warn') : span('✓ explored', 'good')
-  return run?.failure ? span(`✗ ${run.failure.ending.replaceAll('-', ' ')}`, 'bad') : span('○ unexplored', 'dim')
+export function progress(state: ViewState, run: Run | undefined, retry: Action): Block[] {
+  const shown = progressOf(state, run, retry)
+  if (!shown) return []
+  if (!shown.button) return [line(...shown.spans)]
+  return run?.failure ? [line(...shown.spans), buttons([shown.button])] : [buttons([shown.button], ...shown.spans)]
 }

@@ -1,6 +1,18 @@
 import { relative } from 'node:path'
-import { type Call, currentRun, type Finding, type Key, optionAt, reportRun } from '../../../core/session.ts'
-import { type Block, button, buttons, gap, led, oneLine, present, span, text } from './blocks.ts'
+import {
+  type Call,
+  type CheckedReport,
+  currentRun,
+  isActive,
+  type Key,
+  madeWithout,
+  optionAt,
+  reportRun,
+} from '../../../core/session.ts'
+import { type Block, button, buttons, gap, led, line, oneLine, present, prose, span, text } from './blocks.ts'
+import { changeHeading, diffBlocks } from './changes.ts'
+import { fitLine, sizeMark, starMark } from './marks.ts'
+import { shorten } from './measure.ts'
 import { progress } from './progress.ts'
 import type { ViewState } from './state.ts'
 import { callSummary, elapsed, plural, reversibility, usageSummary } from './words.ts'
@@ -9,82 +21,123 @@ export function section(title: string, blocks: Block[]): Block[] {
   return blocks.length === 0 ? [] : [text(title, 'strong'), ...blocks]
 }
 
-export const bullets = (items: string[]): Block[] => items.map(item => led(span('• ', 'dim'), span(item)))
+export const bullets = (items: string[]): Block[] => items.map(item => led(span('• ', 'dim'), ...prose(item)))
+
+const warning = (content: string): Block => led(span('! ', 'warn'), span(content, 'warn'))
 
 /** One option's branch: its progress, or what its fork found. */
 export function reportBlocks(state: ViewState, key: Key): Block[] {
-  const { tree } = state
+  const { tree, columns, rows } = state
   const finding = tree.findings[key]
   const run = currentRun(tree, 'explore', key)
   const underWay = progress(state, run, { type: 'explore', key, again: true })
   if (!finding) {
     const meaning = optionAt(tree, key)?.meaning
-    return present(meaning && text(meaning), ...underWay, !run && text('This option has not been explored.', 'dim'))
+    return present(
+      meaning && line(...prose(meaning)),
+      ...underWay,
+      !run && text('This option has not been explored.', 'dim'),
+    )
   }
-  const made = reportRun(tree, key)
-  const refused = made?.calls.filter(call => call.refusal) ?? []
-  const cost =
-    made && present(plural(made.calls.length, 'call'), elapsed(made, state.now), made.usage && usageSummary(made.usage))
+  const { report } = finding
+  const star = starMark(state, key)
+  const dot = span(' · ', 'dim')
+  const changes =
+    rows === undefined ? diffBlocks(report.changes, Infinity) : report.changes.map(each => changeHeading(each, columns))
   return present(
     ...underWay,
-    ...staleBlocks(state, key, underWay.length === 0),
-    ...finding.notes.map(note => led(span('! ', 'warn'), span(note, 'warn'))),
-    ...findingBlocks(finding),
+    ...outdatedBlocks(state, key, underWay.length === 0),
+    ...finding.notes.map(warning),
+    report.fit && line(...fitLine(state, key)),
+    line(...prose(report.outcome)),
+    line(reversibility(report.reversible), dot, ...sizeMark(report.changes), ...(star ? [dot, star] : [])),
+    ...followUpBlocks(state, key),
+    gap,
     ...section(
-      'Refused by the guard or Claude Code',
-      refused.map(call => callBlock(call, tree.cwd)),
+      'Steps',
+      report.steps.map((step, index) => led(span(`${index + 1}. `, 'dim'), ...prose(step))),
     ),
-    cost && text(`This fork: ${cost.join(', ')}`, 'dim'),
+    ...section('Proposed changes', changes),
+    ...section('Risks', bullets(report.risks)),
+    ...section('Unknowns', bullets(report.unknowns)),
+    ...section('Citations', citationBlocks(state, report.evidence)),
+    ...forkBlocks(state, key),
   )
 }
 
-function staleBlocks({ tree, stale }: ViewState, key: Key, offerAgain: boolean): Block[] {
+function outdatedBlocks({ tree, stale }: ViewState, key: Key, offerAgain: boolean): Block[] {
   const files = stale[key]?.map(path => relative(tree.cwd, path))
-  if (!files) return []
+  const untold = madeWithout(tree, key)
+  if (!files && untold.length === 0) return []
   return present(
-    led(span('! ', 'warn'), span(`Stale: ${files.join(', ')} changed after this report.`, 'warn')),
+    files && warning(`Stale: ${files.join(', ')} changed after this report.`),
+    untold.length > 0 && warning(`Made without: ${untold.join('; ')}`),
     offerAgain &&
       !tree.closed &&
       buttons([button(`again:${key}`, 'Explore again', { type: 'explore', key, again: true })]),
   )
 }
 
-function findingBlocks({ report }: Finding): Block[] {
-  const citations = report.evidence.flatMap(({ path, line, quote, claim, verified }) => [
+function citationBlocks({ columns, rows }: ViewState, evidence: CheckedReport['evidence'], indent = ''): Block[] {
+  return evidence.flatMap(({ path, line, quote, claim, verified }) => [
     led(
-      verified ? span('✓ verified ', 'good') : span('✗ not verified ', 'bad'),
-      span(`${path}:${line} `, 'accent'),
-      span(claim),
+      verified ? span(`${indent}✓ verified `, 'good') : span(`${indent}✗ not verified `, 'bad'),
+      span(`${rows === undefined ? path : shorten(oneLine(path), columns - 26)}:${line} `, 'accent'),
+      ...prose(claim),
     ),
-    led(span('  │ ', 'dim'), span(oneLine(quote, 200), 'dim')),
+    led(span(`${indent}  │ `, 'dim'), span(oneLine(quote, 200), 'dim')),
   ])
-  return [
-    text(report.outcome),
-    led(span('↺ ', 'dim'), reversibility(report.reversible)),
-    gap,
-    ...section(
-      'Steps',
-      report.steps.map((step, index) => led(span(`${index + 1}. `, 'dim'), span(step))),
-    ),
-    ...section(
-      'Proposed changes',
-      report.changes.map(({ path, what }) => led(span('• ', 'dim'), span(`${path} `, 'accent'), span(what))),
-    ),
-    ...section('Risks', bullets(report.risks)),
-    ...section('Unknowns', bullets(report.unknowns)),
-    ...section('Citations', citations),
-  ]
 }
 
-export function callBlock(call: Call, cwd: string): Block {
+/** The questions asked about a report, the one that is being answered, and the field for the next. */
+function followUpBlocks(state: ViewState, key: Key): Block[] {
+  const { tree } = state
+  const run = currentRun(tree, 'ask', key)
+  const asked = (question: string): Block[] => [gap, led(span('> ', 'accent'), span(question, 'strong'))]
+  const pending = run?.question === undefined ? [] : progress(state, run, { type: 'ask', text: run.question })
+  const mayAsk = !tree.closed && !isActive(run) && !isActive(currentRun(tree, 'explore', key))
+  return present<Block>(
+    ...(tree.findings[key]?.followUps ?? []).flatMap(({ question, answer, evidence }) => [
+      ...asked(question),
+      led(span('  '), ...prose(answer)),
+      ...citationBlocks(state, evidence, '  '),
+    ]),
+    ...(pending.length > 0 ? [...asked(run?.question ?? ''), ...pending] : []),
+    mayAsk && { kind: 'input', id: 'ask', key: '>', label: 'Ask', placeholder: 'a follow-up question', value: '' },
+  )
+}
+
+/** What the fork was refused and what it cost. On a screen the refusals fold to a line, as the guard view has them all. */
+function forkBlocks({ tree, now, columns, rows }: ViewState, key: Key): Block[] {
+  const run = reportRun(tree, key)
+  if (!run) return []
+  const refused = run.calls.filter(call => call.refusal)
+  const [first] = refused
+  const more = refused.length > 1 ? `, and ${refused.length - 1} more` : ''
+  const folded = first && text(`✗ refused ${callSummary(first, tree.cwd, Math.max(12, columns - 32))}${more}`, 'dim')
+  const cost = present(plural(run.calls.length, 'call'), elapsed(run, now), run.usage && usageSummary(run.usage))
+  const listed = section(
+    'Refused by the guard',
+    refused.map(call => callBlock(call, tree.cwd)),
+  )
+  return present(...(rows === undefined ? listed : [folded]), text(`This fork: ${cost.join(', ')}`, 'dim'))
+}
+
+function callBlock(call: Call, cwd: string): Block {
   const summary = span(callSummary(call, cwd))
   if (!call.refusal) return led(span('✓ allowed ', 'good'), summary)
   return led(span('✗ refused ', 'bad'), summary, span(` (${call.refusal})`, 'dim'))
 }
 
-/** The guard view: each call of the option's latest fork, with its verdict. */
-export function callsBlocks(state: ViewState, key: Key): Block[] {
-  const calls = currentRun(state.tree, 'explore', key)?.calls ?? []
-  const rows = calls.map(call => callBlock(call, state.tree.cwd))
-  return section('What this fork asked to do', rows.length > 0 ? rows : [text('It has made no call.', 'dim')])
+/** The guard view: each call of the option's latest fork and of the follow-ups since, with its verdict. */
+export function callsBlocks({ tree }: ViewState, key: Key): Block[] {
+  const explored = currentRun(tree, 'explore', key)
+  if (!explored) return []
+  const asked = tree.runs.slice(tree.runs.indexOf(explored)).filter(run => run.kind === 'ask' && run.key === key)
+  return [explored, ...asked].flatMap(({ question, calls }) =>
+    section(
+      question === undefined ? 'What this fork asked to do' : `For: ${oneLine(question)}`,
+      calls.length > 0 ? calls.map(call => callBlock(call, tree.cwd)) : [text('It has made no call.', 'dim')],
+    ),
+  )
 }

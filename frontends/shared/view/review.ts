@@ -17,13 +17,14 @@ export function reviewBlocks(state: ViewState): Block[] {
     )
     return [text('Every question needs an answer. Still open:', 'warn'), ...open]
   }
-  const hasFindings = answer.picks.some(key => tree.findings[key] && !state.stale[key])
+  const toggled = { ...navigation, draft: { ...draft, withFindings: !draft.withFindings } }
+  const hasFindings = draftAnswer({ ...state, navigation: toggled })?.text !== answer.text
   const toggle = draft.withFindings ? 'Leave the findings out' : 'Put the findings in'
   return present<Block>(
     text('Your answer, as Claude will get it', 'strong'),
-    { kind: 'box', id: 'answer', tone: 'accent', isPicked: false, blocks: [text(answer.text)] },
     !tree.closed && { kind: 'input', id: 'note', key: 'n', label: 'Note', placeholder: 'optional', value: draft.note },
     !tree.closed && hasFindings && buttons([button('findings', toggle, { type: 'toggle-findings' }, 'j')]),
+    { kind: 'box', id: 'answer', border: 'accent', blocks: [text(answer.text)] },
   )
 }
 

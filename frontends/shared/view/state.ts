@@ -7,6 +7,8 @@ export type ViewState = {
   tree: Tree
   navigation: Navigation
   columns: number
+  /** The rows that are in sight at once. Without it there is no limit, and nothing is left for later. */
+  rows?: number
   now: number
   /** For each stale report, the cited files that have changed. */
   stale: Record<Key, string[]>

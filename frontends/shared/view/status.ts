@@ -7,6 +7,8 @@ export function statusLine(tree: Tree, needsHint: boolean): string | undefined {
   const active = tree.runs.filter(isActive)
   const forks = active.filter(({ kind }) => kind === 'explore').length
   if (forks > 0) return `Exploring ${plural(forks, 'option')}. /explain shows it, /explain stop ends it.`
+  if (active.some(({ kind }) => kind === 'ask')) return 'Answering your follow-up question. /explain shows it.'
+  if (active.some(({ kind }) => kind === 'conclude')) return 'Weighing the reports…'
   if (active.some(({ kind }) => kind !== 'gate')) return 'Explaining the question…'
   if (active.length > 0) return 'Asking the small model whether this is a decision…'
   if (tree.closed || !needsHint) return undefined

@@ -1,5 +1,6 @@
 import {
   currentRun,
+  explainedAt,
   isRoot,
   looksLikeQuestion,
   pathTo,
@@ -8,65 +9,99 @@ import {
   rootOf,
   totalUsage,
 } from '../../../core/session.ts'
-import { choiceInView } from '../navigation.ts'
-import { type Block, button, buttons, gap, oneLine, present, type Span, span, text, type View } from './blocks.ts'
+import { choiceInView, standingPicks } from '../navigation.ts'
+import {
+  type Block,
+  button,
+  buttons,
+  gap,
+  line,
+  oneLine,
+  present,
+  prose,
+  type Span,
+  span,
+  text,
+  type View,
+} from './blocks.ts'
+import { diffBlocks } from './changes.ts'
 import { choiceBlocks } from './choice.ts'
 import { compareBlocks } from './compare.ts'
+import { conclusionBlocks } from './conclusion.ts'
 import { mapBlocks } from './map.ts'
+import { buttonRows, clamp, heightOf, widthOf } from './measure.ts'
 import { callsBlocks, reportBlocks } from './report.ts'
 import { answerStatus, reviewBlocks } from './review.ts'
 import type { ViewState } from './state.ts'
 import { toolbar } from './toolbar.ts'
-import { dollars, optionName, usageSummary } from './words.ts'
+import { dollars, optionName, usageSummary, withoutTicks } from './words.ts'
 
 export function emptyView(notice = 'Claude is not waiting on a question. The next one will appear here.'): View {
   return { place: 'empty', toolbar: [], blocks: [text(notice, 'dim')], footer: [] }
 }
 
 export function treeView(state: ViewState): View {
-  const { id, tree, navigation, notices } = state
+  const { id, tree, navigation, notices, columns, rows = Infinity } = state
+  const keys = toolbar(state)
+  const news = [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree)]
   return {
     tree: id,
     place: `${id}:${navigation.screen}:${navigation.at}`,
-    reveal: navigation.draft.picks.at(-1),
-    toolbar: toolbar(state),
-    blocks: [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree), ...screenBlocks(state)],
+    reveal: standingPicks(tree, navigation.draft).at(-1),
+    toolbar: keys,
+    blocks: [...news, ...screenBlocks(state, rows - buttonRows(keys, columns) - heightOf(news, columns))],
     footer: spending(state),
   }
 }
 
-function screenBlocks(state: ViewState): Block[] {
-  const { tree, navigation } = state
+function screenBlocks(state: ViewState, rows: number): Block[] {
+  const { tree, navigation, columns } = state
   const { at } = navigation
   switch (navigation.screen) {
     case 'map':
       return mapBlocks(state)
     case 'compare':
       return compareBlocks(state, choiceInView(tree, navigation))
+    case 'conclusion': {
+      const choice = choiceInView(tree, navigation)
+      return [line(...prose(oneLine(tree.choices[choice]?.question ?? ''), 'dim')), ...conclusionBlocks(state, choice)]
+    }
     case 'review':
       return reviewBlocks(state)
     case 'calls':
       return [breadcrumb(state), ...callsBlocks(state, at)]
+    case 'changes':
+      return [breadcrumb(state), ...diffBlocks(tree.findings[at]?.report.changes ?? [], columns)]
     case 'node': {
-      if (isRoot(at)) return [...questionTabs(state), ...unexplained(state), ...choiceBlocks(state, at)]
-      const next = tree.choices[at] ? [gap, text('The next decision', 'accent'), ...choiceBlocks(state, at)] : []
-      return [breadcrumb(state), ...reportBlocks(state, at), ...next]
+      const above = isRoot(at)
+        ? [...questionTabs(state), ...unexplained(state)]
+        : [
+            breadcrumb(state),
+            ...reportBlocks(state, at),
+            ...(tree.choices[at] ? [gap, text('The next decision', 'accent')] : []),
+          ]
+      return [...above, ...choiceBlocks(state, at, isRoot(at) ? rows - heightOf(above, columns) : rows)]
     }
   }
 }
 
-function breadcrumb({ tree, navigation: { at } }: ViewState): Block {
-  const question = oneLine(tree.choices[rootOf(at)]?.question ?? '', 40)
+function breadcrumb({ tree, navigation: { at }, columns, rows }: ViewState): Block {
+  const room = rows === undefined ? Infinity : Math.floor(columns / 2)
   const trail = pathTo(at).map(key =>
-    span(` › ${optionName(tree, key, key === at ? 60 : 24)}`, key === at ? 'strong' : 'dim'),
+    key === at ? span(` › ${optionName(tree, key, room)}`, 'strong') : span(` › ${optionName(tree, key, 20)}`, 'dim'),
   )
-  return { kind: 'text', spans: [span(question, 'dim'), ...trail] }
+  const left = trail.reduce((width, { text }) => width - widthOf(text), columns - 1)
+  return line(...clamp(prose(tree.choices[rootOf(at)]?.question ?? '', 'dim'), Math.max(16, left), 1), ...trail)
 }
 
-function questionTabs({ tree, navigation: { at, draft } }: ViewState): Block[] {
+function questionTabs({ tree, navigation: { at, draft }, columns }: ViewState): Block[] {
   const roots = rootKeys(tree)
   const tabs = roots.map(key => {
-    const name = oneLine(tree.choices[key]?.header || `Question ${key}`, 20)
+    const { header, question = '' } = tree.choices[key] ?? {}
+    const name = oneLine(
+      withoutTicks(header || question),
+      header ? 20 : Math.max(12, Math.floor(columns / roots.length) - 10),
+    )
     const label = `${picksIn(tree, draft, key).length > 0 ? '☒' : '☐'} ${key === at ? `‹${name}›` : name}`
     return button(`open:${key}`, label, { type: 'open', key }, key)
   })
@@ -86,8 +121,8 @@ function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
     (tree.isDecision ?? looksLikeQuestion(tree.asking))
       ? 'This question has not been explained yet.'
       : 'No decision was noticed in this reply. Explain looks for one anyway.'
-  const isUntouched = !tree.closed && !currentRun(tree, 'explain', at)
-  return present(text(ending), isUntouched && text(offer, 'dim'))
+  const isUntouched = !tree.closed && !currentRun(tree, 'explain', explainedAt(tree, at))
+  return present(line(...prose(ending)), isUntouched && text(offer, 'dim'))
 }
 
 function spending({ tree, spendCap }: ViewState): Span[] {

@@ -5,10 +5,12 @@ import {
   optionAt,
   type Reversible,
   type Run,
+  recommendedTag,
   type Tree,
   type Usage,
 } from '../../../core/session.ts'
-import { oneLine, type Span, span } from './blocks.ts'
+import { oneLine, prose, type Span, span } from './blocks.ts'
+import { shorten } from './measure.ts'
 
 export const doing = {
   gate: 'Checking',
@@ -19,8 +21,21 @@ export const doing = {
   conclude: 'Weighing',
 }
 
-export function optionName(tree: Tree, key: Key, most?: number): string {
-  return `${letterOf(key)} ${oneLine(optionAt(tree, key)?.label ?? '', most)}`
+/** For a button, which cannot draw code. */
+export function withoutTicks(content: string): string {
+  return prose(content)
+    .map(({ text }) => text)
+    .join('')
+}
+
+/** A label for the screen, where the star says what is recommended. */
+export function labelAt(tree: Tree, key: Key, columns = Infinity): string {
+  const label = oneLine(optionAt(tree, key)?.label ?? '')
+  return shorten(withoutTicks(label.replace(recommendedTag, '').trim() || label), columns)
+}
+
+export function optionName(tree: Tree, key: Key, columns?: number): string {
+  return `${letterOf(key)} ${labelAt(tree, key, columns)}`
 }
 
 export function reversibility(reversible: Reversible): Span {
@@ -33,8 +48,8 @@ export function elapsed({ startedAt, endedAt }: Run, now: number): string {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
 }
 
-export function callSummary({ tool, subject }: Call, cwd: string, most?: number): string {
-  const short = oneLine(subject.startsWith(`${cwd}/`) ? subject.slice(cwd.length + 1) : subject, most)
+export function callSummary({ tool, subject }: Call, cwd: string, columns = Infinity): string {
+  const short = shorten(oneLine(subject.startsWith(`${cwd}/`) ? subject.slice(cwd.length + 1) : subject), columns)
   return tool === 'Bash' ? `$ ${short}` : `${tool} ${short}`.trim()
 }
 

@@ -7,7 +7,7 @@ import {
   type Options,
   UserError,
 } from '../../../core/session.ts'
-import { bodyColumns } from './frame.tsx'
+import { bodyColumns, bodyRows } from './frame.tsx'
 import type { Header, Page } from './page.ts'
 import { appButtons, helpPage, pickerPage, welcomePage } from './pages.ts'
 import { Screen, type Send } from './screen.tsx'
@@ -97,11 +97,14 @@ export class App {
   }
 
   #view(): { header: Header; page: Page } {
-    const columns = bodyColumns(this.#terminal.display.size().columns)
-    return {
-      header: { title: this.#watch?.conversation.title ?? '', banner: process.env.DTREE_BANNER, buttons: appButtons },
-      page: this.#overlay ?? this.#watch?.controller.view(columns) ?? welcomePage(this.#problem),
+    const size = this.#terminal.display.size()
+    const header = {
+      title: this.#watch?.conversation.title ?? '',
+      banner: process.env.DTREE_BANNER,
+      buttons: appButtons,
     }
+    const page = this.#overlay ?? this.#watch?.controller.view(bodyColumns(size.columns), bodyRows(size, header))
+    return { header, page: page ?? welcomePage(this.#problem) }
   }
 
   /** Draws once for a burst of changes, and not at all if none of them shows. */

@@ -31,9 +31,9 @@ const BlockView = memo(({ block }: { block: PageBlock }): ReactNode => {
     case 'input':
       return <Field input={block} />
     case 'box':
-      return <Bordered box={block} />
+      return <Group box={block} />
     case 'row':
-      return <Row cells={block.cells} />
+      return <Row row={block} />
   }
 }, isDeepStrictEqual)
 
@@ -71,27 +71,23 @@ export function Spans({ spans, wrap }: { spans: Span[]; wrap?: 'truncate' }): Re
   )
 }
 
-function Bordered({ box }: { box: Extract<Block, { kind: 'box' }> }): ReactNode {
+function Group({ box: { id, border, blocks } }: { box: Extract<Block, { kind: 'box' }> }): ReactNode {
+  const frame = border && ({ paddingX: 1, borderStyle: 'round', borderColor: colourOf(border) } as const)
   return (
-    <Box
-      ref={useNamed(`box:${box.id}`)}
-      flexDirection="column"
-      flexGrow={1}
-      paddingX={1}
-      borderStyle={box.isPicked ? 'bold' : 'round'}
-      borderColor={colourOf(box.tone)}
-      borderDimColor={box.tone === 'dim'}
-    >
-      <Blocks blocks={box.blocks} />
+    <Box ref={useNamed(`box:${id}`)} flexDirection="column" flexGrow={1} {...frame}>
+      <Blocks blocks={blocks} />
     </Box>
   )
 }
 
-function Row({ cells }: { cells: Block[][] }): ReactNode {
+function Row({ row: { cells, widths = [] } }: { row: Extract<Block, { kind: 'row' }> }): ReactNode {
   return (
-    <Box columnGap={cells[0]?.[0]?.kind === 'box' ? 1 : 2}>
-      {each(cells, cell => (
-        <Box flexDirection="column" flexGrow={1} flexBasis={0}>
+    <Box columnGap={2}>
+      {each(cells, (cell, at) => (
+        <Box
+          flexDirection="column"
+          {...(at < widths.length ? { width: widths[at], flexShrink: 0 } : { flexGrow: 1, flexBasis: 0 })}
+        >
           <Blocks blocks={cell} />
         </Box>
       ))}

@@ -1,6 +1,7 @@
 import { Box, Text } from 'ink'
 import type { ReactNode } from 'react'
 import { oneLine, type Span, span, text } from '../../shared/view/blocks.ts'
+import { heightOf } from '../../shared/view/measure.ts'
 import { Blocks, Buttons, Spans } from './blocks.tsx'
 import { Button } from './controls.tsx'
 import type { Size } from './display.ts'
@@ -12,6 +13,11 @@ const minColumns = 20
 
 /** The scroll bar has a column, and a space before it. */
 export const bodyColumns = (columns: number): number => Math.max(minColumns, columns) - 2
+
+/** What the title, the banner and the rule leave for a page and its toolbar. */
+export function bodyRows({ columns, rows }: Size, { banner }: Header): number {
+  return rows - 2 - (banner ? heightOf([text(oneLine(banner))], columns) : 0)
+}
 
 /** Below this, the header has no room for its buttons. Their keys still work. */
 const fullHeaderColumns = 40

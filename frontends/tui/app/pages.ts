@@ -1,8 +1,9 @@
 import type { Conversation } from '../../../core/session.ts'
-import { type Block, gap, led, oneLine, span, text } from '../../shared/view/blocks.ts'
+import { gap, oneLine, span, text } from '../../shared/view/blocks.ts'
+import { helpBlocks } from '../../shared/view/help.ts'
 import { controlsIn, type InputBlock, type Page, type PageBlock, type PageButton } from './page.ts'
 
-/** Core's view uses letters and digits, and never q. */
+/** The shared view uses none of these keys. */
 export const appButtons: PageButton[] = [
   { id: 'app:conversations', key: '/', label: 'Conversations', action: { type: 'conversations' } },
   { id: 'app:help', key: '?', label: 'Help', action: { type: 'help' } },
@@ -11,36 +12,19 @@ export const appButtons: PageButton[] = [
 
 const dismiss: PageButton = { id: 'dismiss', key: 'Esc', label: 'Close', action: { type: 'dismiss' } }
 
-const help = {
-  Deciding: {
-    'a to h': 'Pick an option. Nothing is sent or spent.',
-    'o, i': 'Type your own answer; analyse the picked option',
-    'x, z, s': 'Explore the picked option in a read-only fork; explore all; stop',
-    'v, m, l': "Compare the reports; map the tree; see the guard's verdicts",
-    'u, t, w': "Back; to the top; this conversation's other questions",
-    '1 to 9': 'Go to one of several questions asked at once',
-  },
-  Answering: {
-    y: 'Confirm: the plugin sends it to Claude; without one it is copied',
-    'n, j, p': 'Add a note; leave the findings out; copy without sending',
-    k: 'Continue a branch as a live session',
-  },
-  Moving: {
-    'Tab, Enter': 'Go to the next button (Shift-Tab: the one before); press it',
-    '↑ ↓': 'Scroll, as do PgUp, PgDn, Home, End and the wheel',
-    Mouse: 'Click any button. To select text, hold Shift (Option on a Mac).',
-    Esc: 'Leave a field, a list or this help; otherwise go back',
-    '/, q': 'Another conversation; quit. Both end the forks started here.',
-  },
-}
-
 export const helpPage: Page = {
   place: 'help',
   toolbar: [dismiss],
-  blocks: Object.entries(help).flatMap(([title, keys]): Block[] => [
-    text(title, 'strong'),
-    ...Object.entries(keys).map(([key, what]) => led(span(key.padEnd(12), 'accent'), span(what))),
-  ]),
+  blocks: helpBlocks({
+    y: 'Confirm: the plugin sends it to Claude; without one it is copied',
+    p: 'copy without sending',
+    moving: {
+      'Tab, Enter': 'Go to the next button (Shift-Tab: the one before); press it',
+      '↑ ↓, mouse': 'Scroll, as do PgUp, PgDn, Home and End. Shift-drag selects.',
+      Esc: 'Leave a field, a list or this help; otherwise go back',
+      '/, q': 'Another conversation; quit. Both end the forks started here.',
+    },
+  }),
   footer: [span('The bottom line offers only what can be done now', 'dim')],
 }
 
@@ -98,7 +82,13 @@ export function welcomePage(problem: string): Page {
 export function whileTyping(page: Page, input: InputBlock, tree: string | undefined): Page {
   const cancel: PageButton = { id: 'cancel', key: 'Esc', label: 'Cancel', action: { type: 'cancel' } }
   if (page.tree === tree && controlsIn(page.blocks).some(({ id }) => id === input.id)) {
-    return { ...page, toolbar: [{ id: 'submit', key: 'Enter', label: 'Add', action: { type: 'submit' } }, cancel] }
+    return {
+      ...page,
+      toolbar: [
+        { id: 'submit', key: 'Enter', label: input.id === 'ask' ? 'Ask' : 'Add', action: { type: 'submit' } },
+        cancel,
+      ],
+    }
   }
   const blocks = [text('The conversation moved on while you typed. Esc shows where it is now.', 'warn'), input]
   return { place: 'overtaken', toolbar: [cancel], blocks, footer: [] }

@@ -4,7 +4,13 @@ import stringWidth from 'string-width'
 import type { Span, Tone } from '../../shared/view/blocks.ts'
 
 /** The terminal's own palette, so that the app follows its theme. */
-const colours: Partial<Record<Tone, string>> = { good: 'green', warn: 'yellow', bad: 'red', accent: 'cyan' }
+const colours: Partial<Record<Tone, string>> = {
+  good: 'green',
+  warn: 'yellow',
+  bad: 'red',
+  accent: 'cyan',
+  code: 'magenta',
+}
 
 /** Ink measures all of a text for every frame, in time that grows faster than its length. */
 const maxCharacters = 10_000
@@ -18,7 +24,15 @@ const words = new RegExp(String.raw`\n| +|(?:[${cjk}]\p{M}*[${closing}]*|${emoji
 export const colourOf = (tone: Tone): string | undefined => (process.env.NO_COLOR ? undefined : colours[tone])
 
 export function Toned({ tone, ...props }: TextProps & { tone: Tone }): ReactNode {
-  return <Text color={colourOf(tone)} bold={tone === 'strong'} dimColor={tone === 'dim'} {...props} />
+  return (
+    <Text
+      color={colourOf(tone)}
+      bold={tone === 'strong'}
+      dimColor={tone === 'dim'}
+      italic={tone === 'code' && !colourOf(tone)}
+      {...props}
+    />
+  )
 }
 
 /** Flexbox wraps the words. A Text that wraps itself starts some lines with a space, or with a closing mark. */
@@ -59,6 +73,6 @@ function withinLimit({ text, tone }: Span): Span[] {
 }
 
 /** Children that hold no state, so that their position will do for a key. */
-export function each<T>(items: T[], draw: (item: T) => ReactNode): ReactNode {
+export function each<T>(items: T[], draw: (item: T, at: number) => ReactNode): ReactNode {
   return createElement(Fragment, null, ...items.map(draw))
 }

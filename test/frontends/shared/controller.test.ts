@@ -36,7 +36,8 @@ async function explained() {
 
 test('x acts on the pick as it is now, even from a view that was drawn before it', async () => {
   const { controller, explored, button, screen } = await explained()
-  await controller.act(button('x').action)
+  expect(button('x')).toBeUndefined()
+  await controller.act({ type: 'explore' })
   expect(screen()).toContain('Pick an option first')
   await controller.act({ type: 'pick', key: '1.a' })
   const drawnForA = button('x')

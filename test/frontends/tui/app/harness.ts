@@ -13,8 +13,7 @@ import { Screen } from '../../../../frontends/tui/app/screen.tsx'
 export const box = (id: string, ...blocks: Block[]): Block => ({
   kind: 'box',
   id,
-  tone: 'dim',
-  isPicked: false,
+  border: 'dim',
   blocks,
 })
 export const pick = (key: string, label: string) => buttons([button(`pick:${key}`, label, { type: 'pick', key }, key)])

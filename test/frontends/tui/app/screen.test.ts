@@ -10,12 +10,12 @@ const tall = view(
 
 test('boxes side by side are equally tall, and no line starts with a closing mark or a space', async () => {
   const cells = [[box('a', text('データは消。残る'))], [box('b', text('one two'))], [box('c', text('just a ten more'))]]
-  using app = open(view({ kind: 'row', cells }), { columns: 46, rows: 8 })
+  using app = open(view({ kind: 'row', cells }), { columns: 48, rows: 8 })
   expect(pageOf(await app.show())).toEqual([
-    '╭────────────╮ ╭────────────╮ ╭────────────╮',
-    '│ データは   │ │ one two    │ │ just a     │',
-    '│ 消。残る   │ │            │ │ ten more   │',
-    '╰────────────╯ ╰────────────╯ ╰────────────╯',
+    '╭────────────╮  ╭────────────╮  ╭────────────╮',
+    '│ データは   │  │ one two    │  │ just a     │',
+    '│ 消。残る   │  │            │  │ ten more   │',
+    '╰────────────╯  ╰────────────╯  ╰────────────╯',
   ])
 })
 

@@ -1,0 +1,89 @@
+import {
+  type Change,
+  currentRun,
+  type Fit,
+  fitOf,
+  isActive,
+  type Key,
+  letterOf,
+  madeWithout,
+  parentOf,
+  sizeOf,
+  starIn,
+  whyStarLost,
+} from '../../../core/session.ts'
+import { isPicked } from '../navigation.ts'
+import { type Block, button, present, prose, type Span, span } from './blocks.ts'
+import type { ViewState } from './state.ts'
+import { labelAt, plural } from './words.ts'
+
+// How an option is marked, wherever it shows. Each mark is a sign and a word, so that it reads without colour.
+
+const fitMarks: Record<Fit['level'], Span> = {
+  good: span('✓ good', 'good'),
+  workable: span('~ workable', 'warn'),
+  blocked: span('✗ blocked', 'bad'),
+  unclear: span('? unclear', 'warn'),
+}
+
+export function stateMark(state: ViewState, key: Key): Span {
+  const run = currentRun(state.tree, 'explore', key)
+  if (isActive(run)) return span(run?.state === 'queued' ? '◌ waiting' : '◐ exploring', 'accent')
+  if (state.tree.findings[key]) return fitMark(state, key)
+  return run?.failure ? span(`✗ ${run.failure.ending.replaceAll('-', ' ')}`, 'bad') : span('unexplored', 'dim')
+}
+
+function fitMark({ tree, stale }: ViewState, key: Key): Span {
+  const level = fitOf(tree, key)?.level
+  if (stale[key]) return span(level ? `! stale, was ${level}` : '! stale', 'warn')
+  return level ? fitMarks[level] : span('✓ explored', 'good')
+}
+
+/** What a report comes to. One that does not say how its option fits gives its outcome. */
+export function fitLine(state: ViewState, key: Key): Span[] {
+  const { fit, outcome = '' } = state.tree.findings[key]?.report ?? {}
+  return present(
+    fitMark(state, key),
+    madeWithout(state.tree, key).length > 0 && span(', made without what matters', 'warn'),
+    ...prose(`: ${fit?.why || outcome}`),
+  )
+}
+
+export function starMark({ tree }: ViewState, key: Key): Span | undefined {
+  if (starIn(tree, parentOf(key))?.key === key) return span('★ recommended', 'good')
+  return whyStarLost(tree, key) === undefined ? undefined : span('☆ star lost', 'dim')
+}
+
+/** Whether the option is picked, and its name, which picks it. A set has no letter to press. */
+export function pickButton({ tree, navigation, rows }: ViewState, key: Key, columns?: number): Block {
+  const [on, off] = tree.choices[parentOf(key)]?.multiSelect ? ['☒ ', '☐ '] : ['● ', '○ ']
+  const letter = letterOf(key).toLowerCase()
+  const unpicked = rows === undefined ? undefined : span(off, 'dim')
+  return {
+    kind: 'buttons',
+    lead: isPicked(tree, navigation.draft, key) ? span(on, 'accent') : unpicked,
+    buttons: [
+      button(`pick:${key}`, labelAt(tree, key, columns), { type: 'pick', key }, letter.length > 1 ? undefined : letter),
+    ],
+  }
+}
+
+/** The lines added and removed. Nothing for changes that were given only in words. */
+export function lineCounts(changes: Change[]): Span[] {
+  const { added, removed } = sizeOf(changes)
+  return added + removed > 0 ? [span(` +${added}`, 'good'), span(` -${removed}`, 'bad')] : []
+}
+
+/** How large a report's changes are, and how many of them the counts cannot be trusted for. */
+export function sizeMark(changes: Change[]): Span[] {
+  if (changes.length === 0) return [span('no change', 'dim')]
+  const counts = lineCounts(changes)
+  const failing = changes.filter(({ applies }) => applies === false).length
+  const uncounted = changes.filter(({ applies }) => applies === undefined).length
+  return present(
+    span(plural(sizeOf(changes).files, 'file')),
+    ...counts,
+    counts.length > 0 && uncounted > 0 && span(`, ${uncounted} not counted`, 'dim'),
+    failing > 0 && span(`, ${failing} not applying`, 'bad'),
+  )
+}

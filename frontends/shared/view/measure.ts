@@ -1,0 +1,78 @@
+import stringWidth from 'fast-string-width'
+import type { Block, Button, Span } from './blocks.ts'
+
+// The front ends lay a view out. These say beforehand how much of it will fit.
+
+/** What a line that wraps leaves unused, about a word. */
+const raggedEdge = 8
+/** No terminal shows more of one text, and measuring is slow. */
+const longest = 20_000
+
+export const widthOf = (text: string): number => stringWidth(text.slice(0, longest))
+
+const graphemes = (text: string): string[] => Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment)
+
+function within(parts: string[], columns: number): string[] {
+  let used = 0
+  return parts.filter(part => {
+    used += widthOf(part)
+    return used <= columns
+  })
+}
+
+/** A label or a path, cut in the middle: its end is often what tells it from its neighbours. */
+export function shorten(text: string, columns: number): string {
+  if (columns > longest || widthOf(text) <= columns) return text
+  const half = (columns - 1) / 2
+  const head = within(graphemes(text.slice(0, 8 * columns)), Math.floor(half))
+  const tail = within(graphemes(text.slice(-8 * columns)).reverse(), Math.ceil(half)).reverse()
+  return `${head.join('')}…${tail.join('')}`
+}
+
+/** A sentence, cut at its end so that it takes `lines` at most. */
+export function clamp(spans: Span[], columns: number, lines: number): Span[] {
+  if (lines === Infinity) return spans
+  const flat = spans.map(each => ({ ...each, text: each.text.replace(/\s*\n\s*/g, ' ') }))
+  if (linesOf(flat, columns) <= lines) return flat
+  let left = (lines === 1 ? columns : lines * (columns - raggedEdge)) - 1
+  return flat.flatMap(({ text, tone }) => {
+    const room = left
+    left -= widthOf(text)
+    if (room < 0) return []
+    if (left >= 0) return { text, tone }
+    const kept = within(graphemes(text.slice(0, 8 * room)), room).join('')
+    return { text: `${kept.trimEnd()}…`, tone }
+  })
+}
+
+function linesOf(spans: Span[], columns: number): number {
+  const paragraphs = spans.map(({ text }) => text).join('')
+  const wrapped = (width: number): number =>
+    width <= columns ? 1 : Math.ceil(width / Math.max(1, columns - raggedEdge))
+  return sum(paragraphs.split('\n').map(each => wrapped(widthOf(each))))
+}
+
+/** As the pane draws it, which is the wider way: `a: Label` or `[ Label ]`. */
+export const buttonWidth = ({ key, label }: Button): number => widthOf(label) + (key ? 3 : 4)
+
+export function buttonRows(buttons: Button[], columns: number): number {
+  let [rows, used] = [1, 0]
+  for (const width of buttons.map(buttonWidth)) {
+    if (used > 0 && used + width > columns) [rows, used] = [rows + 1, 0]
+    used += width + 2
+  }
+  return rows
+}
+
+/** About how many rows these blocks take. A row of cells counts as one. */
+export function heightOf(blocks: Block[], columns: number): number {
+  return sum(
+    blocks.map(block => {
+      if (block.kind === 'text') return linesOf(block.spans, columns - (block.lead?.text.length ?? 0))
+      if (block.kind === 'buttons') return buttonRows(block.buttons, columns)
+      return block.kind === 'box' ? heightOf(block.blocks, columns) : 1
+    }),
+  )
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0)
