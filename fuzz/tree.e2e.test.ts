@@ -18,7 +18,7 @@ test('in any order of actions and endings, the laws of the tree hold', async () 
 
 test('the reducer keeps a tree sound under any events', async () => {
   const tally = await treeEvents({ seed, count: 500 })
-  expect(tally.size).toBe(15)
+  expect(tally.size).toBe(19)
 })
 
 test.each([
@@ -40,6 +40,9 @@ test.each([
   ['active for a closed question', 'tree.closed || !hasSubject', '!hasSubject'],
   ['two current runs', '{ ...run, outdated: true }', 'run'],
   ['decision has no report|report has no option', '&& !isBelow(each, key)', ''],
+  ['followed from a replaced report', 'outside(tree.conclusions)', 'tree.conclusions'],
+  ['follow-up has no report', 'tree.findings[key] !== undefined &&', 'optionAt(tree, key) !== undefined &&'],
+  ['matters twice', '|| tree.givens.includes(event.text)', ''],
   ['claimed twice', "claimed: ['waiting']", "claimed: ['waiting', 'withdrawn']"],
   ['on its way is replaced', '|| isBeingSent(tree)', ''],
 ])('events: "%s" is found with a fault planted in the reducer', async (message, from, to) => {

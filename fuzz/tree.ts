@@ -73,6 +73,24 @@ function checkTree(tree: Tree): void {
     assert(optionAt(tree, key) && run?.key === key && run.state === 'done', 'a report has no option or no run')
   }
   for (const key of Object.keys(tree.choices)) assert(isRoot(key) || tree.findings[key], 'a decision has no report')
+  checkWeighing(tree)
+}
+
+function checkWeighing({ runs, findings, conclusions, choices, givens }: Tree): void {
+  const placeOf = (id: string): number => runs.findIndex(run => run.id === id && run.state === 'done')
+  for (const [key, { run }] of Object.entries(conclusions)) {
+    assert(choices[key] && runs[placeOf(run)]?.kind === 'conclude', 'a conclusion has no decision or no run')
+  }
+  for (const [key, { run, followUps }] of Object.entries(findings)) {
+    const reportedAt = runs[placeOf(run)]?.endedAt ?? 0
+    const later = [...followUps, ...(conclusions[key] ? [conclusions[key]] : [])]
+    const isLater = ({ run }: { run: string }): boolean => (runs[placeOf(run)]?.endedAt ?? 0) > reportedAt
+    assert(later.every(isLater), 'what followed from a replaced report is kept')
+  }
+  for (const { kind, key, question } of runs.filter(isActive)) {
+    assert(kind !== 'ask' || (findings[key] && question), 'a follow-up has no report or no question')
+  }
+  assert(new Set(givens).size === givens.length, 'something matters twice')
 }
 
 function checkChange(before: Tree, event: NewEvent, after: Tree): void {

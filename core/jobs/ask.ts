@@ -1,6 +1,7 @@
 import type * as z from 'zod'
+import { openGuardAsFork } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
-import type { ForkPoint } from '../fork/command.ts'
+import type { ForkPoint, SettingsInForce } from '../fork/command.ts'
 import type { Progress } from '../fork/events.ts'
 import { type ForkGuard, openForkGuard } from '../fork/guard.ts'
 import { findHost } from '../fork/host.ts'
@@ -8,6 +9,7 @@ import { runFork } from '../fork/run.ts'
 import { repeatWithRepair } from '../model/prompts.ts'
 import { parseReply } from '../model/reply.ts'
 import { requireProof } from '../proof/require.ts'
+import { NamedFiles } from '../report/files.ts'
 import type { Key } from '../tree/keys.ts'
 import { isFinding, totalUsage } from '../tree/tree.ts'
 import type { HostModel, Job, ModelReply } from './job.ts'
@@ -57,6 +59,7 @@ type ForkOptions = {
   /** A later fork of the branch at `choice`, to start from instead. */
   resume?: string
   refusesTools?: boolean
+  onSettings?: (settings: Promise<SettingsInForce>) => void
 }
 
 const noTools: ForkGuard = {
@@ -77,8 +80,10 @@ export async function* askFork<T>(
       host,
       env: process.env,
       point,
-      openGuard: async settings =>
-        request.refusesTools ? noTools : openForkGuard(point, settings, { expectsCommands: isFinding(run) }),
+      openGuard: async settings => {
+        request.onSettings?.(settings)
+        return request.refusesTools ? noTools : openForkGuard(point, settings, { expectsCommands: isFinding(run) })
+      },
       timeoutMs: options.timeLimit * 1000,
       signal,
     })
@@ -98,4 +103,23 @@ export async function* askFork<T>(
   }
   yield { type: 'noted', note: latestPointNote }
   return yield* from(latest)
+}
+
+/**
+ * A fork that reads the repository, and the files to check its reply against. They are read under the rules that the
+ * fork had: a diff shows lines that the model did not write, and some rules are in no file that dtree could find.
+ */
+export async function* investigate<T>(
+  job: Job,
+  choice: Key,
+  request: Request<T> & ForkOptions,
+): Progress<{ found: T; files: NamedFiles }> {
+  const { cwd } = job.tree
+  let settings: Promise<SettingsInForce> | undefined
+  const onSettings = (inForce: Promise<SettingsInForce>): void => {
+    settings = inForce
+  }
+  const found = yield* askFork(job, choice, { ...request, onSettings })
+  const told = { sources: (await settings)?.sources, parent: await job.models?.parentRules?.() }
+  return { found, files: new NamedFiles(cwd, await openGuardAsFork({ cwd }, told)) }
 }

@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { openGuardAsFork } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 import { dossier } from '../model/dossier.ts'
 import * as prompts from '../model/prompts.ts'
 import { checkChanges } from '../report/changes.ts'
 import { checkCitations } from '../report/citations.ts'
 import { conclusionOn } from '../report/conclusion.ts'
-import { NamedFiles } from '../report/files.ts'
 import { staleReports } from '../report/stale.ts'
 import { parentOf } from '../tree/keys.ts'
 import {
@@ -19,7 +17,7 @@ import {
 } from '../tree/shapes.ts'
 import { basisOf, exploredIn, isConcluded } from '../tree/standing.ts'
 import { type Choice, type Option, optionAt } from '../tree/tree.ts'
-import { askFork, askHost, callHost } from './ask.ts'
+import { askFork, askHost, callHost, investigate } from './ask.ts'
 import type { Job, JobProgress } from './job.ts'
 
 /** An explanation or a conclusion needs no tools, but a model may still try one or two. */
@@ -63,8 +61,8 @@ async function* explore(job: Job): JobProgress {
   const prompt = prompts.explorePrompt(...subject(job), maxTurns, prompts.circumstances(tree, run.picks))
   const session = randomUUID()
   yield { type: 'started', session }
-  const found = yield* askFork(job, parentOf(run.key), { prompt, schema: reportSchema, maxTurns, keepAs: session })
-  const files = await namedFiles(job)
+  const request = { prompt, schema: reportSchema, maxTurns, keepAs: session }
+  const { found, files } = yield* investigate(job, parentOf(run.key), request)
   const report = {
     ...found,
     evidence: checkCitations(found.evidence, files),
@@ -85,8 +83,8 @@ async function* ask(job: Job): JobProgress {
   const resume = tree.findings[run.key]?.followUps.at(-1)?.session
   const session = randomUUID()
   yield { type: 'started', session }
-  const found = yield* askFork(job, run.key, { prompt, schema: followUpSchema, maxTurns, keepAs: session, resume })
-  const files = await namedFiles(job)
+  const request = { prompt, schema: followUpSchema, maxTurns, keepAs: session, resume }
+  const { found, files } = yield* investigate(job, run.key, request)
   const followUp = { ...found, evidence: checkCitations(found.evidence, files) }
   return { type: 'followed', run: run.id, followUp, session, files: files.hashes }
 }
@@ -106,10 +104,6 @@ async function* conclude(job: Job): JobProgress {
     (yield* askHost(job, tree.findings[run.key] ? undefined : models?.inConversation, request)) ??
     (yield* askFork(job, run.key, { ...request, maxTurns: explainTurns, refusesTools: true }))
   return { ...result, conclusion }
-}
-
-async function namedFiles({ tree: { cwd }, models }: Job): Promise<NamedFiles> {
-  return new NamedFiles(cwd, await openGuardAsFork({ cwd }, { parent: await models?.parentRules?.() }))
 }
 
 function subject({ tree, run }: Job): [Choice, Option] {

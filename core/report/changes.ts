@@ -7,6 +7,8 @@ import type { NamedFiles } from './files.ts'
 type Place = { text: string | undefined; start: number; end: number }
 
 const contextLines = 3
+/** The time to find a diff grows with the square of the lines that differ. */
+const maxDifferingLines = 2000
 
 /** Tries each change in memory against its file as that stands, so no result depends on another change. */
 export function checkChanges(changes: Report['changes'], files: NamedFiles): Change[] {
@@ -20,6 +22,7 @@ export function checkChanges(changes: Report['changes'], files: NamedFiles): Cha
     const isContested = taken.some(other => other.path === path && overlap(other, place))
     taken.push({ ...place, path })
     const applying = { ...change, applies: true, diff: diffOf(path, place, asTyped(after)) }
+    if (!applying.diff) return { ...applying, problem: `over ${maxDifferingLines} lines differ, so it has no diff` }
     return isContested ? { ...applying, problem: 'it overlaps an earlier change' } : applying
   })
 }
@@ -38,7 +41,7 @@ function locate(before: string, file: { text: string | undefined } | undefined):
   if (text === undefined) return 'there is no such file'
   const plain = text.replaceAll('\r\n', '\n')
   const at = plain.indexOf(before)
-  if (at < 0) return 'the text before is not in the file'
+  if (at < 0) return /[\0\uFFFD]/.test(text) ? 'the file is not UTF-8 text' : 'the text before is not in the file'
   if (plain.includes(before, at + 1)) return 'the text before stands more than once in the file'
   return { text, start: withReturns(text, at), end: withReturns(text, at + before.length) }
 }
@@ -53,11 +56,11 @@ function withReturns(text: string, plainOffset: number): number {
   return offset
 }
 
-function diffOf(path: string, { text, start, end }: Place, after: string): string {
+function diffOf(path: string, { text, start, end }: Place, after: string): string | undefined {
   const old = text ?? ''
   const lineEnd = /\r?\n/.exec(old.slice(start))?.[0] ?? /\r?\n/.exec(old)?.[0] ?? '\n'
   const changed = old.slice(0, start) + after.replaceAll('\n', lineEnd) + old.slice(end)
-  const options = { context: contextLines, headerOptions: FILE_HEADERS_ONLY }
+  const options = { context: contextLines, headerOptions: FILE_HEADERS_ONLY, maxEditLength: maxDifferingLines }
   const oldName = text === undefined ? '/dev/null' : `a/${path}`
   return createTwoFilesPatch(oldName, `b/${path}`, old, changed, undefined, undefined, options)
 }

@@ -6,7 +6,7 @@ export type Size = { added: number; removed: number }
 
 const kinds: Record<string, ChangeLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'kept', '@': 'gap' }
 
-/** The lines of a change's diff. One that does not apply has no diff, and gives its two texts as they are. */
+/** The lines of a change's diff. One without a diff gives its two texts as they are. */
 export function changeLines({ diff, before, after }: Change): ChangeLine[] {
   if (diff === undefined) {
     if (before === undefined || after === undefined) return []

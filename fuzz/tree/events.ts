@@ -5,13 +5,13 @@ import { just } from './steps.ts'
 
 // Well-formed events in any order, sensible or not. Few names, so that they often meet.
 
-const key = just('1', '1.a', '1.a', '1.b', '1.a.a', '1.a.a', '1.a.a.b', '1.d', '2')
+const key = just('1', '1', '1.a', '1.a', '1.a', '1.b', '1.a.a', '1.a.a', '1.a.a.b', '1.d', '1.a+b', '2', '2.a')
 const run = fc.nat(7).map(String)
-const kind = just('gate', 'explain', 'analyse', 'explore', 'explore', 'explore', 'explore')
+const kind = just('gate', 'explain', 'analyse', 'explore', 'explore', 'explore', 'explore', 'ask', 'ask', 'conclude')
 const id = just('x', 'y')
 const usage = { input: 1, cacheRead: 0, cacheWrite: 0, output: 1 }
 
-const queued = fc.record({ type: just('queued'), run, kind, key, owner: id })
+const queued = fc.record({ type: just('queued'), run, kind, key, owner: id, question: just('Why?', 'Why?', undefined) })
 const result = fc.tuple(fc.record({ id: run, kind }), fc.boolean()).map(([of, hasNext]) => resultOf(of, hasNext, []))
 const state = just('claimed', 'claimed', 'delivered', 'failed', 'withdrawn', 'copied', 'filled')
 
@@ -24,6 +24,7 @@ const event: fc.Arbitrary<NewEvent> = fc.oneof(
   fc.record({ type: just('spent'), run, usage: just(usage) }),
   fc.record({ type: just('failed'), run, ending: just('stopped'), message: just('') }),
   fc.record({ type: just('added'), key, label: fc.string({ minLength: 1 }) }),
+  fc.record({ type: just('given', 'given', 'retracted'), text: id }),
   fc.record({ type: just('listening'), owner: fc.option(id) }),
   id.map((name): NewEvent => ({ type: 'confirmed', answer: { id: name, text: name, picks: [] } })),
   fc.record({ type: just('closed', 'reopened', 'reopened') }),

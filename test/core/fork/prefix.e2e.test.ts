@@ -33,5 +33,7 @@ test.skipIf(!has('tmux'))(
       expectSamePrefix(reporting, deeper)
       expect(JSON.stringify(exploring?.body.messages.slice(parent?.body.messages.length))).toContain(question)
     }
+    await lab.run('dtree', ['conclude'])
+    expectSamePrefix(requestsOf(lab.model, 'main').at(-1), requestsOf(lab.model, 'conclude')[0])
   },
 )
