@@ -6,7 +6,8 @@ import { type EventOf, type NewEvent, type TreeEvent, treeFormat } from '../tree
 import { openTree, reduce } from '../tree/reduce.ts'
 import type { Tree } from '../tree/tree.ts'
 import { appendLines, readLines } from './file.ts'
-import { type Replay, replay, skippedNotice } from './replay.ts'
+import { aboutOf } from './mend.ts'
+import { nothingRead, type Replay, replay, skippedNotice } from './replay.ts'
 
 export const treesDirectory = (): string => join(stateDirectory(), 'trees')
 export const treePath = (id: string): string => join(treesDirectory(), `${id}.jsonl`)
@@ -27,7 +28,7 @@ export class TreeLog {
   readonly #opened: EventOf<'opened'>
   /** The tree while the file holds none. */
   #blank: Tree
-  #saved: Replay = { skipped: [] }
+  #saved: Replay = nothingRead
   #unsaved: { event: TreeEvent; line: string }[] = []
   #offset = 0
   #failure: Error | undefined
@@ -57,7 +58,7 @@ export class TreeLog {
   /** Returns the tree with this event and every earlier one from other processes. */
   append(event: NewEvent): Tree {
     const dated = { ...event, at: Date.now() }
-    this.#unsaved.push({ event: dated, line: JSON.stringify(dated) })
+    this.#unsaved.push({ event: dated, line: JSON.stringify({ ...dated, about: aboutOf(this.tree, event) }) })
     this.sync()
     return this.tree
   }
@@ -88,7 +89,7 @@ export class TreeLog {
     if (end < this.#offset) {
       // The file was removed, as by dtree clean. The tree starts again, but a closed question stays closed.
       this.#blank = { ...openTree(this.#opened), closed: this.tree.closed }
-      this.#saved = { skipped: [] }
+      this.#saved = nothingRead
       this.#offset = 0
       this.#read()
       return

@@ -3,22 +3,39 @@ import { eventSchema, type TreeEvent, treeFormat } from '../tree/events.ts'
 import { openTree, reduce } from '../tree/reduce.ts'
 import type { Tree } from '../tree/tree.ts'
 import { parseJson } from './file.ts'
+import { isResult, type RunEvent, withLostRun } from './mend.ts'
 
 /** What the lines of a log have come to so far. */
-export type Replay = { tree?: Tree; skipped: string[] }
+export type Replay = {
+  tree?: Tree
+  skipped: string[]
+  /** Intact events of runs that the tree does not know, because of a skipped line. */
+  strays: RunEvent[]
+}
+
+export const nothingRead: Replay = { skipped: [], strays: [] }
 
 /** Throws a UserError for a log of a newer format. */
 export function replay(before: Replay, lines: string[], path: string): Replay {
-  let { tree } = before
-  let skipped = [...before.skipped]
+  const now = { ...before, skipped: [...before.skipped], strays: [...before.strays] }
   for (const line of lines) {
-    const next = apply(tree, parseEvent(line, path))
-    if (next) {
-      tree = next
-      skipped = skipped.filter(torn => !isStartOf(torn, line))
-    } else skipped.push(line)
+    const json = parseJson(line) ?? {}
+    const event = parseEvent(json, path)
+    const next = apply(now.tree, event)
+    if (!event || !next) {
+      now.skipped.push(line)
+      continue
+    }
+    now.tree = next
+    now.skipped = now.skipped.filter(torn => !isStartOf(torn, line))
+    if (now.skipped.length === 0 || !isStray(next, event)) continue
+    now.strays.push(event)
+    const mended = withLostRun(next, event, json)
+    if (!mended) continue
+    now.tree = now.strays.filter(({ run }) => run === event.run).reduce(reduce, mended)
+    now.strays = now.strays.filter(({ run }) => run !== event.run)
   }
-  return { tree, skipped }
+  return now
 }
 
 export function apply(tree: Tree | undefined, event: TreeEvent | undefined): Tree | undefined {
@@ -27,17 +44,24 @@ export function apply(tree: Tree | undefined, event: TreeEvent | undefined): Tre
   return event.type === 'opened' ? openTree(event) : undefined
 }
 
-export function skippedNotice({ skipped: { length } }: Replay, path: string): string | undefined {
+export function skippedNotice({ skipped: { length }, strays }: Replay, path: string): string | undefined {
   if (length === 0) return undefined
-  return `Skipped ${length} unreadable ${length === 1 ? 'line' : 'lines'} of ${path}.`
+  const skipped = `Skipped ${length} unreadable ${length === 1 ? 'line' : 'lines'} of ${path}.`
+  const hidden = strays.filter(isResult).length
+  if (hidden === 0) return skipped
+  const results = hidden === 1 ? '1 intact report or other result' : `${hidden} intact reports or other results`
+  return `${skipped} That hides ${results} in the file. Mend it before you pay to explore again.`
 }
 
-function parseEvent(line: string, path: string): TreeEvent | undefined {
-  const json = parseJson(line)
-  if (json && 'format' in json && typeof json.format === 'number' && json.format > treeFormat) {
+function parseEvent(json: object, path: string): TreeEvent | undefined {
+  if ('format' in json && typeof json.format === 'number' && json.format > treeFormat) {
     throw new UserError(`${path} has format ${json.format}, from a newer dtree: upgrade dtree to open it.`)
   }
   return eventSchema.safeParse(json).data
+}
+
+function isStray({ runs }: Tree, event: TreeEvent): event is RunEvent {
+  return 'run' in event && !runs.some(({ id }) => id === event.run)
 }
 
 /** A line that a full disk cut short, perhaps inside a character, is later written again whole, and is then no loss. */

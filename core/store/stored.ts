@@ -6,7 +6,7 @@ import { isActive, type Tree } from '../tree/tree.ts'
 import { readLines } from './file.ts'
 import { treePath, treesDirectory } from './log.ts'
 import { isAlive } from './owner.ts'
-import { replay, skippedNotice } from './replay.ts'
+import { nothingRead, replay, skippedNotice } from './replay.ts'
 
 // Reading the store without taking part in it: nothing here writes.
 
@@ -26,7 +26,7 @@ export function storedIds(): string[] {
 /** Undefined where there is no tree. Throws a UserError for one that cannot be opened. */
 export function readStored(id: string): StoredTree | undefined {
   const path = treePath(id)
-  const found = replay({ skipped: [] }, linesOf(path), path)
+  const found = replay(nothingRead, linesOf(path), path)
   if (found.tree) return { id, tree: withOrphansInterrupted(found.tree), notice: skippedNotice(found, path) }
   if (found.skipped.length === 0) return undefined
   throw new UserError(`${path} is damaged: it has no readable first line. Mend or delete it.`)

@@ -76,7 +76,7 @@ const answerSchema = z.object({
 
 const handover = z.enum(['claimed', 'delivered', 'failed', 'withdrawn', 'copied', 'filled'])
 /** A `gate` asks the small model whether a reply is a decision at all. Its result is the event `gated`. */
-const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore', 'ask', 'conclude'])
+export const jobKind = z.enum(['gate', 'explain', 'analyse', 'explore', 'ask', 'conclude'])
 
 function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), at: z.number(), ...shape })

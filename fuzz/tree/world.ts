@@ -10,7 +10,7 @@ import { type Options, optionsSchema } from '../../core/options.ts'
 import type { Session } from '../../core/session.ts'
 import { readLines } from '../../core/store/file.ts'
 import { treeId } from '../../core/store/log.ts'
-import { type Replay, replay } from '../../core/store/replay.ts'
+import { nothingRead, type Replay, replay } from '../../core/store/replay.ts'
 import type { Question } from '../../core/transcript/question.ts'
 import type { Answer, NewEvent } from '../../core/tree/events.ts'
 import { isActive, type Tree } from '../../core/tree/tree.ts'
@@ -262,7 +262,7 @@ export class World {
   }
 
   #stored(id: string): Tree | undefined {
-    const before = this.#logs.get(id) ?? { skipped: [], end: 0 }
+    const before = this.#logs.get(id) ?? { ...nothingRead, end: 0 }
     const { lines, end } = readLines(join(this.#folder, 'trees', `${id}.jsonl`), before.end)
     const now = replay(before, lines, id)
     assert.deepEqual(now.skipped, [], 'an event cannot be read back')

@@ -1,12 +1,11 @@
 import { fileURLToPath } from 'node:url'
 import { execa, execaNode } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
+import { LiveTree } from '../../../core/live/live-tree.ts'
 import { optionsSchema } from '../../../core/options.ts'
 import { TreeLog } from '../../../core/store/log.ts'
 import { isAlive, thisProcess } from '../../../core/store/owner.ts'
 import { readStored } from '../../../core/store/stored.ts'
-import { Controller } from '../../../frontends/shared/controller.ts'
-import { plainText } from '../../../frontends/shared/view/plain.ts'
 import { has } from '../../support/programs.ts'
 import { explained, opening, queued, reported } from '../tree/events.ts'
 import { scratchStore } from './scratch.ts'
@@ -57,17 +56,16 @@ test('a branch whose owner was killed shows as interrupted, and can be tried aga
   await owner
   expect(readStored(log.id)?.tree.runs[1]?.failure?.ending).toBe('interrupted')
 
-  const controller = new Controller({
+  const live = new LiveTree(log, {
     options: optionsSchema.parse({}),
-    perform: async ({ run }) => reported(run.id, 'SQLite'),
-    onChange() {},
-    copy: async () => false,
+    async *perform({ run }) {
+      yield { type: 'answered' }
+      return reported(run.id, 'SQLite')
+    },
   })
-  controller.attach(opening)
-  expect(plainText(controller.view(80).blocks)).toContain('✗ Interrupted')
-  expect(JSON.stringify(controller.view(80))).toContain('"label":"Retry"')
-  await controller.act({ type: 'explore', key: '1.a', again: true })
-  await controller.close()
+  expect(live.tree.runs[1]?.failure?.ending).toBe('interrupted')
+  await live.explore('1.a')
+  await live.close()
   expect(readStored(log.id)?.tree.findings['1.a']?.report.outcome).toBe('Outcome of SQLite.')
 })
 

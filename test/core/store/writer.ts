@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { Work } from '../../../core/live/live-tree.ts'
+import { LiveTree } from '../../../core/live/live-tree.ts'
 import { optionsSchema } from '../../../core/options.ts'
 import { TreeLog, treePath, treesDirectory } from '../../../core/store/log.ts'
 import { readStored } from '../../../core/store/stored.ts'
@@ -12,6 +12,10 @@ const options = optionsSchema.parse({})
 const numbered = (id: number) => ({ ...opening, asking: { ...opening.asking, id: String(id) } })
 const call = (subject: string) => ({ type: 'called' as const, run: 'run', call: { tool: 'Read', subject } })
 
+async function* hanging() {
+  yield await new Promise<never>(() => {})
+}
+
 const parts: Record<string, () => unknown> = {
   /** For each message, tries to explore option A of that tree at that moment, and fills the log meanwhile. */
   race() {
@@ -19,12 +23,12 @@ const parts: Record<string, () => unknown> = {
       let isOwner = false
       const perform = () => {
         isOwner = true
-        return new Promise<never>(() => {})
+        return hanging()
       }
-      const work = new Work(new TreeLog(numbered(id)), { options, perform })
+      const live = new LiveTree(new TreeLog(numbered(id)), { options, perform })
       while (Date.now() < at);
-      void work.run('explore', '1.a')
-      for (let index = 0; index < 10; index++) work.record(call(`${process.pid} ${index} ${'x'.repeat(9000)}`))
+      void live.run('explore', '1.a')
+      for (let index = 0; index < 10; index++) live.record(call(`${process.pid} ${index} ${'x'.repeat(9000)}`))
       await Promise.resolve()
       process.send?.(isOwner)
     })
@@ -32,8 +36,8 @@ const parts: Record<string, () => unknown> = {
   },
 
   hang() {
-    const work = new Work(new TreeLog(opening), { options, perform: () => new Promise(() => {}) })
-    void work.run('explore', '1.a')
+    const live = new LiveTree(new TreeLog(opening), { options, perform: hanging })
+    void live.run('explore', '1.a')
     process.send?.('exploring')
   },
 
