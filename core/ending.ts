@@ -8,6 +8,7 @@ const advice = {
   'timed-out': 'It ran out of time. Try again, or raise the time limit',
   'turn-limit': 'It used all its turns without reporting. Try again, or raise the turn limit',
   'invalid-reply': 'The model gave no usable reply, even when asked again',
+  'too-long': 'The reply was too long to keep. Try again',
   'no-reports': 'There is no report to conclude from. Explore an option first.',
   'api-error': 'The model could not be reached. Try again in a moment',
   'not-logged-in': 'Claude Code is not logged in. Run claude and type /login.',

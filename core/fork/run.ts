@@ -59,10 +59,13 @@ async function* converse<T>(conversation: ForkConversation, guard: ForkGuard, re
 
   async function* ask(prompt: string): Progress<Parsed<T>> {
     const { text, usage } = yield* conversation.ask(prompt, guard)
-    const parsed = parseReply(text, request.schema)
-    if ('value' in parsed) yield { type: 'answered' }
-    yield { type: 'spent', usage }
-    return parsed
+    try {
+      const parsed = parseReply(text, request.schema)
+      if ('value' in parsed) yield { type: 'answered' }
+      return parsed
+    } finally {
+      yield { type: 'spent', usage }
+    }
   }
 
   const first = yield* ask(request.prompt)

@@ -1,12 +1,19 @@
 import type * as z from 'zod'
+import { Ended } from '../ending.ts'
 
 export type Parsed<T> = { value: T } | { problem: string }
 
+/** About twice the 128,000 tokens that a model can write at once. A report is some thousands. */
+export const maxReplyCharacters = 1_000_000
 /** Bounds the work on a reply that is nothing but braces. */
 const maxCandidates = 64
 
-/** Finds the reply's JSON object, bare, in a fence or among prose, and checks it. A problem names its place. */
+/**
+ * Finds the reply's JSON object, bare, in a fence or among prose, and checks it. A problem names its place.
+ * A reply over the limit throws an Ended: it is not worth a paid repair.
+ */
 export function parseReply<T>(reply: string, schema: z.ZodType<T>): Parsed<T> {
+  if (reply.length > maxReplyCharacters) throw new Ended('too-long', `the limit is ${maxReplyCharacters} characters`)
   let value: { value: T } | undefined
   let worst = { length: 0, problem: 'the reply holds no complete JSON object' }
   let from = 0

@@ -45,6 +45,15 @@ test("one repair is asked for, in the same fork, and the cost is the fork's own"
   expect(usages[1].costUsd).toBeCloseTo(2 * usages[0].costUsd, 6)
 })
 
+test('a reply over the limit is refused with no repair, and its cost counts', async () => {
+  const explore = () => JSON.stringify(report('SQLite', { outcome: 'word '.repeat(1_000_000) }))
+  const { lab, session } = await conversation({ explore })
+  const events = []
+  await expect(forkIn(lab, session, {}, events)).rejects.toThrow('the limit is 1000000 characters')
+  expect(events.at(-1)).toMatchObject({ type: 'spent', usage: { input: 1000 } })
+  expect(requestsOf(lab.model, 'repair')).toEqual([])
+})
+
 test('a user who is not logged in is told to log in', async () => {
   const { lab, session } = await conversation({})
   const { ANTHROPIC_API_KEY: _, ...env } = lab.env
