@@ -26,4 +26,6 @@ export const limits = {
   /** The verdict log is two files of this size. */
   logFileBytes: 2_097_152,
   logLineBytes: 16_384,
+  /** The distinct items that a summary of the log counts at once. */
+  talliedItems: 10_000,
 }

@@ -3,10 +3,15 @@ import { UserError } from '../../core/session.ts'
 import { printable } from '../../guard/guard.ts'
 import project from '../../package.json' with { type: 'json' }
 import { each, number, withForkFlags } from './flags.ts'
+import { print, warn } from './print.ts'
 
 // Each command is imported when it runs, so that none pays for loading the others.
 
-const program = new Command('dtree').description(project.description).enablePositionalOptions().exitOverride()
+const program = new Command('dtree')
+  .description(project.description)
+  .enablePositionalOptions()
+  .exitOverride()
+  .configureOutput({ writeOut: text => print(text.replace(/\n$/, '')) })
 const command = (nameAndArguments: string, description: string): Command =>
   program.command(nameAndArguments).description(description).version(project.version)
 
@@ -105,7 +110,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2
   else if (error instanceof UserError) {
-    console.error(`dtree: ${printable(error.message)}`)
+    warn(error.message)
     process.exitCode = 1
   } else throw error
 }

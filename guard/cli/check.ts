@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import { limits } from '../limits.ts'
+import { readLines } from '../lines.ts'
 import type { Guard } from '../open.ts'
 import type { Verdict } from '../verdict.ts'
+import { hasReaderGone } from '../write.ts'
 import { usageError } from './arguments.ts'
 import type { Request } from './commands.ts'
 import { Guards } from './guards.ts'
-import { parseObject, readAll, readLines } from './input.ts'
+import { parseObject, readAll } from './input.ts'
 import { skipWasmOptimiser } from './one-shot.ts'
 import { print, printJson, terminalWidth } from './output.ts'
 import { showVerdict } from './show-verdict.ts'
@@ -20,8 +22,8 @@ export async function run({ operands, json, jsonl, fork, cwd = '.', policy, ...m
     return guards.metBrokenPolicy ? 2 : 0
   }
   const verdict = await checkOne(guard, operands[0] as string)
-  if (json) await printJson([verdict])
-  else if (!guard.policyError) await print(await showVerdict(verdict, terminalWidth()))
+  if (json) printJson([verdict])
+  else if (!guard.policyError) print(await showVerdict(verdict, terminalWidth()))
   if (guard.policyError) return 2
   return verdict.allowed ? 0 : 1
 }
@@ -39,10 +41,15 @@ async function checkOne(guard: Guard, operand: string): Promise<Verdict> {
 
 async function checkLines(guards: Guards): Promise<void> {
   let number = 0
-  for await (const lines of readLines(process.stdin, limits.jsonLineBytes)) {
-    const verdicts: Verdict[] = []
-    for (const line of lines) verdicts.push(await checkLine(guards, line, ++number))
-    if (!(await printJson(verdicts))) return
+  try {
+    for await (const lines of readLines(process.stdin, limits.jsonLineBytes)) {
+      const verdicts: Verdict[] = []
+      for (const line of lines) verdicts.push(await checkLine(guards, line, ++number))
+      printJson(verdicts)
+    }
+  } catch (error) {
+    // A program that has had all the verdicts it wants ends the exchange by leaving.
+    if (!hasReaderGone((error as Error).cause)) throw error
   }
 }
 

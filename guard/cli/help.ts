@@ -5,18 +5,18 @@ import { optionsOf } from './arguments.ts'
 import { type Command, options, type Request } from './commands.ts'
 import { columns, print } from './output.ts'
 
-export async function answerAbout(command: Command, request: Request): Promise<number> {
+export function answerAbout(command: Command, request: Request): number {
   const rows = optionsOf(command).map(name => {
     const option: { about: string; short?: string; value?: string } = options[name]
     return [[option.short && `-${option.short},`, `--${name}`, option.value].filter(Boolean).join(' '), option.about]
   })
   const usage = `Usage: dtree-guard ${command.name} [options] ${command.operands ?? ''}`.trimEnd()
   const help = [usage, '', command.about, command.details, '', 'Options:', ...columns(rows)]
-  await print(request.help ? help : [manifest.version])
+  print(request.help ? help : [manifest.version])
   return 0
 }
 
-export async function answerWithoutCommand(word: string, rest: string[], commands: Command[]): Promise<number> {
+export function answerWithoutCommand(word: string, rest: string[], commands: Command[]): number {
   const topic = word === 'help' && commands.find(({ name }) => name === rest[0])
   if (topic) return answerAbout(topic, { operands: [], help: true })
   const overview = [
@@ -29,8 +29,8 @@ export async function answerWithoutCommand(word: string, rest: string[], command
     '',
     'Every command has --help and --version.',
   ]
-  if (word === '--version' || word === '-V') await print([manifest.version])
-  else if (word === '--help' || word === '-h' || word === 'help') await print(overview)
+  if (word === '--version' || word === '-V') print([manifest.version])
+  else if (word === '--help' || word === '-h' || word === 'help') print(overview)
   else if (word === '') throw new Error(['a command is needed', ...overview].join('\n'))
   else {
     const near = didYouMean(

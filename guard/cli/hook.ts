@@ -15,12 +15,13 @@ import { printJson } from './output.ts'
 
 export async function run(request: Request): Promise<number> {
   const answer = await decide(request).catch((error: Error) => deny(`it could not judge the call: ${error.message}`))
-  return (await printJson([answer])) ? 0 : 2
+  printJson([answer])
+  return 0
 }
 
 async function decide({ policy, log }: Request): Promise<object> {
   const bytes = await readAll(process.stdin, limits.jsonLineBytes)
-  if (!bytes) throw new Error(`it is longer than ${limits.jsonLineBytes} bytes`)
+  if (!bytes) throw new Error(`it is longer than the limit of ${limits.jsonLineBytes} bytes`)
   const { hook_event_name: event = 'PreToolUse', tool_name: tool, tool_input: input, cwd } = parseObject(bytes)
   if (event !== 'PreToolUse') throw new Error('the event is not PreToolUse')
   if (typeof tool !== 'string') throw new Error('"tool_name" is not a string')

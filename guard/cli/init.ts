@@ -1,9 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { machineContext } from '../machine.ts'
 import { projectFile, searchUpward, userFile } from '../policy/discover.ts'
 import { jsonSchema } from '../policy/json-schema.ts'
 import { exists, realPath } from '../policy/read-file.ts'
+import { writeNewFile } from '../write.ts'
 import type { Request } from './commands.ts'
 import { print } from './output.ts'
 
@@ -30,15 +31,15 @@ examples = { refuse = ["cat .env"] }
 # examples = { allow = ["kubectl get -n web pods"], refuse = ["kubectl get secrets"] }
 `
 
-export async function run({ user, cwd = '.' }: Request): Promise<number> {
+export function run({ user, cwd = '.' }: Request): number {
   const context = machineContext(cwd)
   const path = user ? userFile() : join(searchUpward(context).repository ?? context.cwd, projectFile)
   if (exists(path, context)) throw new Error(`${path} already exists`)
   const folder = realPath(dirname(path), context)
   const schema = join(folder, 'policy.schema.json')
   mkdirSync(folder, { recursive: true })
-  writeFileSync(path, template, { flag: 'wx' })
-  if (!exists(schema, context)) writeFileSync(schema, jsonSchema(), { flag: 'wx' })
-  await print([`Wrote ${path}`, 'Edit it, then run: dtree-guard test'])
+  writeNewFile(path, template)
+  if (!exists(schema, context)) writeNewFile(schema, jsonSchema())
+  print([`Wrote ${path}`, 'Edit it, then run: dtree-guard test'])
   return 0
 }

@@ -1,5 +1,6 @@
 import { hookRules } from '../host/hook-rules.ts'
 import type { LogEntry } from '../log/entry.ts'
+import { showCall, Tally } from '../log/summary.ts'
 import { machineContext } from '../machine.ts'
 import { type Guard, openGuard, openGuardWith } from '../open.ts'
 import type { ToolVerdict } from '../tool-call.ts'
@@ -8,28 +9,29 @@ export type Flip = { entry: LogEntry; now: ToolVerdict }
 
 export type Replay = {
   judged: number
-  flips: Flip[]
+  flips: Tally<Flip>
   /** Why each of the other entries was left out. */
-  leftOut: string[]
+  leftOut: Tally<string>
 }
 
 /** Judges each logged call again where it was made, with `policy` on top of the layers that are there now. */
-export async function replay(entries: LogEntry[], policy?: string): Promise<Replay> {
+export async function replay(entries: AsyncIterable<LogEntry>, policy?: string): Promise<Replay> {
   const guards = new Map<string, Guard>()
-  const result: Replay = { judged: 0, flips: [], leftOut: [] }
-  for (const entry of entries) {
+  const result: Replay = { judged: 0, flips: new Tally(), leftOut: new Tally() }
+  for await (const entry of entries) {
     const { cwd, project, by, tool, input } = entry
     const place = JSON.stringify([cwd, project, by])
     const guard = guards.get(place) ?? (await guardOf(entry, policy))
     guards.set(place, guard)
     const problem = input === undefined ? 'the input was too long to keep' : guard.policyError
     if (problem) {
-      result.leftOut.push(problem)
+      result.leftOut.add(problem, problem)
       continue
     }
     const now = guard.checkToolCall({ tool, input })
     result.judged++
-    if (now.allowed !== entry.allowed) result.flips.push({ entry, now })
+    if (now.allowed !== entry.allowed)
+      result.flips.add(JSON.stringify([cwd, tool, showCall(entry), entry.allowed]), { entry, now })
   }
   return result
 }

@@ -23,10 +23,10 @@ export async function run({ operands, cwd = '.', policy: file }: Request): Promi
   const name = operands.join(' ')
   const table = loaded.policy.tables.get(name)
   const denial = denialOf(name, loaded.policy)
-  if (name === '') await print(overview(loaded))
-  else if (denial) await print([`${show(name)} is denied: ${because(denial, loaded)}`])
-  else if (table) await print(details(table, loaded))
-  else await print([`${show(name)} is not allowed${didYouMean(name, loaded.policy.tables.keys())}`])
+  if (name === '') print(overview(loaded))
+  else if (denial) print([`${show(name)} is denied: ${because(denial, loaded)}`])
+  else if (table) print(details(table, loaded))
+  else print([`${show(name)} is not allowed${didYouMean(name, loaded.policy.tables.keys())}`])
   return name === '' || (table && !denial) ? 0 : 1
 }
 

@@ -1,5 +1,6 @@
-import { fstatSync, writeSync } from 'node:fs'
+import { fstatSync } from 'node:fs'
 import { printable, printableJson } from '../printable.ts'
+import { descriptors, type Stream, whyIncomplete, writeAll } from '../write.ts'
 
 const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
 
@@ -10,9 +11,6 @@ export type Line = string | Piece[]
 export function paint(style: keyof typeof codes, text: string): Piece {
   return { style, text }
 }
-
-const descriptors = { stdout: 1, stderr: 2 }
-type Stream = keyof typeof descriptors
 
 /** Touching process.stdout loads Node's network code, which a cold check into a pipe can do without. */
 function terminal(stream: Stream): NodeJS.WriteStream | undefined {
@@ -39,34 +37,27 @@ function draw(lines: Line[], stream: Stream): string {
   return lines.map(line => `${[line].flat().map(drawPiece).join('')}\n`).join('')
 }
 
-/** Resolves once the text is written, or to false if the reader has gone, as `head` does. */
-async function write(stream: Stream, text: string): Promise<boolean> {
-  for (let rest = Buffer.from(text); rest.length > 0; ) {
-    try {
-      rest = rest.subarray(writeSync(descriptors[stream], rest))
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException
-      // A pipe that someone made non-blocking is full.
-      if (code === 'EAGAIN') await new Promise(resolve => setTimeout(resolve, 1))
-      else if (code === 'EPIPE' || code === 'ECONNRESET' || stream === 'stderr') return false
-      else throw error
-    }
+function write(stream: Stream, text: string): void {
+  try {
+    writeAll(stream, text)
+  } catch (cause) {
+    // A failure of stderr has nowhere to be said.
+    if (stream === 'stdout') throw new Error(`the ${whyIncomplete(cause)}`, { cause })
   }
-  return true
 }
 
-export function print(lines: Line[]): Promise<boolean> {
-  return write('stdout', draw(lines, 'stdout'))
+export function print(lines: Line[]): void {
+  write('stdout', draw(lines, 'stdout'))
 }
 
 /** One value a line. */
-export function printJson(values: unknown[]): Promise<boolean> {
-  return write('stdout', values.map(value => `${printableJson(value)}\n`).join(''))
+export function printJson(values: unknown[]): void {
+  write('stdout', values.map(value => `${printableJson(value)}\n`).join(''))
 }
 
 export function printNotices(notices: string[]): void {
   if (notices.length === 0) return
-  void write(
+  write(
     'stderr',
     draw(
       notices.map(notice => [paint('yellow', 'note: '), notice]),
@@ -77,7 +68,7 @@ export function printNotices(notices: string[]): void {
 
 export function printError(message: string): void {
   const [first = '', ...rest] = message.split('\n')
-  void write('stderr', draw([[paint('red', 'dtree-guard: '), first], ...rest], 'stderr'))
+  write('stderr', draw([[paint('red', 'dtree-guard: '), first], ...rest], 'stderr'))
 }
 
 /** Indented rows, with each column but the last padded to one width. */

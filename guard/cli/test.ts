@@ -25,7 +25,7 @@ export async function run({ cwd = '.', policy: file }: Request): Promise<number>
       return testLayers(`${layer.origin} ${layer.source}`, [layer], policy, { ...context, cwd: layer.root })
     }),
   ]
-  await print(results.flatMap(({ lines }) => lines))
+  print(results.flatMap(({ lines }) => lines))
   return results.every(({ passed }) => passed) ? 0 : 1
 }
 

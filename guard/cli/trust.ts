@@ -22,17 +22,15 @@ export async function run({ yes, cwd = '.' }: Request): Promise<number> {
     layers.map(layer => ({ ...layer, trusted: true })),
     context,
   )
-  const shown = await print(
-    projects.flatMap(layer => (pending.includes(layer) ? showWidenings(layer, policy) : showSettled(layer))),
-  )
+  print(projects.flatMap(layer => (pending.includes(layer) ? showWidenings(layer, policy) : showSettled(layer))))
   if (pending.length === 0) return 0
-  if (!shown || (process.stdin.isTTY && process.stdout.isTTY && !yes && !(await confirm()))) {
-    await print(['Not trusted.'])
+  if (process.stdin.isTTY && process.stdout.isTTY && !yes && !(await confirm())) {
+    print(['Not trusted.'])
     return 1
   }
   // The hashes are of the bytes that were shown, whatever the files hold by now.
   writePins(new Map([...readPins(context), ...pending.map(({ source, sha256 }) => [source, sha256] as const)]))
-  await print(pending.map(({ source, sha256 }) => [paint('green', 'Trusted'), ` ${source} (SHA-256 ${sha256})`]))
+  print(pending.map(({ source, sha256 }) => [paint('green', 'Trusted'), ` ${source} (SHA-256 ${sha256})`]))
   return 0
 }
 

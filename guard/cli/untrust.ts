@@ -6,13 +6,13 @@ import type { Request } from './commands.ts'
 import { print } from './output.ts'
 
 /** It reads no policy, so it also works where the trusted file is broken or gone. */
-export async function run({ cwd = '.' }: Request): Promise<number> {
+export function run({ cwd = '.' }: Request): number {
   const context = machineContext(cwd)
   const pins = readPins(context)
   const paths = searchUpward(context).directories.map(directory => join(directory, projectFile))
   const removed = paths.filter(path => pins.delete(path))
   if (removed.length > 0) writePins(pins)
   const lines = removed.map(path => `${path} is no longer trusted; its denials still apply.`)
-  await print(lines.length > 0 ? lines : ['No policy is trusted here.'])
+  print(lines.length > 0 ? lines : ['No policy is trusted here.'])
   return 0
 }

@@ -1,20 +1,24 @@
-import { readFileSync, statSync } from 'node:fs'
+import { createReadStream, statSync } from 'node:fs'
+import { limits } from '../limits.ts'
+import { readLines } from '../lines.ts'
 import { logFiles } from './append.ts'
 import { entrySchema, type LogEntry } from './entry.ts'
 
-/** Oldest first. `skipped` counts the lines that are torn or in a later format. */
-export function readLog(): { entries: LogEntry[]; skipped: number } {
+/** Oldest first, in flat memory. A line that is torn, too long or in a later format is undefined. */
+export async function* readLog(): AsyncGenerator<LogEntry | undefined> {
   const { older, current } = logFiles()
-  const lines = [older, current]
-    .filter(path => statSync(path, { throwIfNoEntry: false })?.isFile())
-    .flatMap(path => readFileSync(path, 'utf8').split('\n'))
-    .filter(line => line.trim() !== '')
-  const entries = lines.flatMap(line => {
-    try {
-      return [entrySchema.parse(JSON.parse(line))]
-    } catch {
-      return []
+  for (const path of [older, current].filter(each => statSync(each, { throwIfNoEntry: false })?.isFile())) {
+    for await (const lines of readLines(createReadStream(path), limits.jsonLineBytes)) {
+      for (const line of lines.map(bytes => bytes?.toString().trim())) if (line !== '') yield parseEntry(line)
     }
-  })
-  return { entries, skipped: lines.length - entries.length }
+  }
+}
+
+function parseEntry(line: string | undefined): LogEntry | undefined {
+  try {
+    // A failed parse is slow, and a file that is not a log would be nothing else.
+    return line?.startsWith('{') ? entrySchema.safeParse(JSON.parse(line)).data : undefined
+  } catch {
+    return undefined
+  }
 }

@@ -1,13 +1,13 @@
 import { printable } from '../../../guard/guard.ts'
 import { oneLine } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
-import { warn } from '../print.ts'
+import { print, warn } from '../print.ts'
 import { cleanTrees } from './trees.ts'
 
 const dayMs = 86_400_000
 
 export function clean({ olderThan, dryRun = false }: { olderThan: number; dryRun?: boolean }): void {
-  const say = (line: string): void => console.log(printable(line))
+  const say = (line: string): void => print(printable(line))
   const verb = dryRun ? 'Would remove' : 'Removed'
   let trees = 0
   let forks = 0
@@ -21,6 +21,8 @@ export function clean({ olderThan, dryRun = false }: { olderThan: number; dryRun
     } else if (cleaned.result === 'kept') say(`Kept ${cleaned.id}. ${cleaned.why}`)
     else {
       warn(`Could not remove ${cleaned.id}: ${cleaned.why}`)
+      for (const path of cleaned.forks) say(`${verb} ${path}, a fork of ${cleaned.id}`)
+      forks += cleaned.forks.length
       process.exitCode = 1
     }
   }

@@ -1,5 +1,5 @@
-import { lstatSync, rmSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { accessSync, constants, lstatSync, rmSync, statSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import {
   isActive,
   isAlive,
@@ -14,7 +14,9 @@ import {
 
 export type Cleaned =
   | { id: string; result: 'removed'; tree?: Tree; forks: string[]; keptForks: string[] }
-  | { id: string; result: 'kept' | 'failed'; why: string }
+  | { id: string; result: 'kept'; why: string }
+  /** `forks` had gone before the failure. */
+  | { id: string; result: 'failed'; why: string; forks: string[] }
 
 /** As `randomUUID` writes them. An id from a log is outside data, and becomes part of a path. */
 const forkId = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
@@ -37,15 +39,23 @@ function cleanTree(id: string, parents: Set<string>, isDryRun: boolean): Cleaned
     return { id, result: 'kept', why: (error as Error).message }
   }
   if (tree && isInUse(tree)) return { id, result: 'kept', why: 'It is in use.' }
+  const remove = (path: string): void => {
+    if (!isDryRun) rmSync(path, { recursive: true, force: true })
+  }
+  const forks: string[] = []
   try {
+    // A tree that has to stay keeps its forks.
+    accessSync(dirname(treePath(id)), constants.W_OK)
     const transcripts = tree ? forkTranscripts(tree, parents) : []
-    const forks = transcripts.filter(isOurFork)
+    for (const fork of transcripts.filter(isOurFork)) {
+      withCompanions(fork).forEach(remove)
+      forks.push(fork)
+    }
     // The tree goes last: it is the only record of which forks are ours.
-    const paths = [...forks.flatMap(withCompanions), treePath(id)]
-    if (!isDryRun) for (const path of paths) rmSync(path, { recursive: true, force: true })
+    remove(treePath(id))
     return { id, result: 'removed', tree, forks, keptForks: transcripts.filter(path => !forks.includes(path)) }
   } catch (error) {
-    return { id, result: 'failed', why: (error as Error).message }
+    return { id, result: 'failed', why: (error as Error).message, forks }
   }
 }
 

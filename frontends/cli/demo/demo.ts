@@ -4,6 +4,7 @@ import { execa } from 'execa'
 import { type Stage, UserError, withStage } from '../../../core/session.ts'
 import { quote } from '../../../guard/guard.ts'
 import { built, copyPlugin } from '../install/copy.ts'
+import { print } from '../print.ts'
 import { opening } from './decisions.ts'
 import { demoHost } from './host.ts'
 import { relayAnswer } from './relay.ts'
@@ -28,7 +29,7 @@ export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<v
     abort.abort()
   }
   for (const name of signals) process.on(name, stop)
-  console.log('Starting Claude Code in a scratch repository, with a scripted model…')
+  print('Starting Claude Code in a scratch repository, with a scripted model…')
   try {
     const options = { host, script: demoScript(), settings: paneSettings, projectName: 'shortlink', signal }
     await withStage(options, async stage => {
@@ -40,7 +41,7 @@ export async function demo({ pane = false }: { pane?: boolean } = {}): Promise<v
   } finally {
     for (const name of signals) process.off(name, stop)
   }
-  if (!signal.aborted) console.log('The demo is over, and its files are removed. For real use: dtree install')
+  if (!signal.aborted) print('The demo is over, and its files are removed. For real use: dtree install')
 }
 
 async function showTui(stage: Stage, host: string, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,6 @@
 import { findHost } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
+import { print } from '../print.ts'
 import { type Check, checkForks, checkHost, checkNode, checkPolicies, checkWall } from './checks.ts'
 import { checkPlugin } from './plugin.ts'
 
@@ -19,7 +20,7 @@ async function report(name: string, check: () => Check | Promise<Check>): Promis
   const { state, detail } = await Promise.resolve()
     .then(check)
     .catch((error: Error): Check => ({ state: 'fail', detail: error.message }))
-  console.log(`${(state === 'fail' ? 'FAIL' : state).padEnd(6)}${name.padEnd(10)}${printable(detail)}`)
+  print(`${(state === 'fail' ? 'FAIL' : state).padEnd(6)}${name.padEnd(10)}${printable(detail)}`)
   if (state === 'fail') process.exitCode = 1
   return state !== 'fail'
 }

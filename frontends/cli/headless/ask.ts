@@ -1,5 +1,5 @@
 import { UserError } from '../../../core/session.ts'
-import { printJson } from '../print.ts'
+import { print, printJson } from '../print.ts'
 import { type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
 import { branchAt, branchPattern, named } from './places.ts'
 
@@ -16,7 +16,7 @@ export async function ask(option: string, question: string, flags: HeadlessFlags
     }
     keepGivens()
     const run = await finish(live.ask(key, question))
-    if (!flags.json) return console.log(screen(key))
+    if (!flags.json) return print(screen(key))
     const { run: _, ...asked } = live.tree.findings[key]?.followUps.find(each => each.run === run.id) ?? {}
     printJson({ ...asked, refused: run.calls.filter(call => call.refusal), usage: run.usage, ...named(live.tree, key) })
   })

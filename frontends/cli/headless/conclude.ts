@@ -1,5 +1,5 @@
 import { UserError } from '../../../core/session.ts'
-import { printJson } from '../print.ts'
+import { print, printJson } from '../print.ts'
 import { type HeadlessFlags, withQuestion } from './headless.ts'
 import { decisionAt } from './places.ts'
 
@@ -12,7 +12,7 @@ export async function conclude(after: string | undefined, flags: HeadlessFlags):
     const choice = after ? decisionAt(live.tree, `${root}.${after.toLowerCase()}`) : root
     keepGivens()
     await finish(live.conclude(choice, picks()))
-    if (!flags.json) return console.log(screen(choice))
+    if (!flags.json) return print(screen(choice))
     const { pick, why, criteria, wouldChangeIf, changed, unexplored } = live.tree.conclusions[choice] ?? {}
     printJson({ pick, why, criteria, wouldChangeIf, changed, unexplored })
   })

@@ -1,5 +1,5 @@
 import { type Key, optionAt, optionKeys, rootKeys } from '../../../core/session.ts'
-import { printJson } from '../print.ts'
+import { print, printJson } from '../print.ts'
 import { type Headless, type HeadlessFlags, withQuestion } from './headless.ts'
 
 export function explain(flags: HeadlessFlags): Promise<void> {
@@ -7,7 +7,7 @@ export function explain(flags: HeadlessFlags): Promise<void> {
     const { live, root, screen } = headless
     await headless.explain()
     const others = flags.question === undefined ? rootKeys(live.tree).slice(1) : []
-    if (!flags.json) return console.log([root, ...others].map(screen).join('\n\n'))
+    if (!flags.json) return print([root, ...others].map(screen).join('\n\n'))
     // Each further question of an AskUserQuestion would cost an explanation of its own, so it is listed as it stands.
     const asItStands = (key: Key): object => ({ context: '', recommendation: null, ...live.tree.choices[key] })
     const [first, ...more] = await Promise.all([

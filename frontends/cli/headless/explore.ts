@@ -12,7 +12,7 @@ import {
 } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { optionName } from '../../shared/view/words.ts'
-import { printJson } from '../print.ts'
+import { print, printJson } from '../print.ts'
 import { type Headless, type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
 import { branchAt, decisionAt, named, pickedIn } from './places.ts'
 
@@ -52,7 +52,7 @@ export async function explore(option: string, answer: string | undefined, flags:
         ...named(live.tree, key),
       }))
       printJson(target === 'all' ? reports : reports[0])
-    } else console.log(keys.map(screen).join('\n\n'))
+    } else print(keys.map(screen).join('\n\n'))
     for (const { key, error } of rows.filter(row => row.error)) {
       console.error(printable(`dtree: ${optionName(live.tree, key)}: ${error}`))
       process.exitCode = 1

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join, resolve } from 'node:path'
 import listing from '../../../.claude-plugin/marketplace.json' with { type: 'json' }
 import { findHost, hostConfigFolder, UserError } from '../../../core/session.ts'
+import { print } from '../print.ts'
 import { copyPlugin } from './copy.ts'
 import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from './registry.ts'
 import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from './settings.ts'
@@ -20,7 +21,7 @@ export async function install(): Promise<void> {
   // Never by way of uninstall, which would drop the user's options.
   await claudePlugin(host, 'install', pluginId)
   await claudePlugin(host, 'update', pluginId, '--scope', 'user')
-  console.log(`Installed ${pluginId}. Restart Claude Code; /explain then opens the pane.`)
+  print(`Installed ${pluginId}. Restart Claude Code; /explain then opens the pane.`)
 }
 
 export async function uninstall(): Promise<void> {
@@ -35,7 +36,7 @@ export async function uninstall(): Promise<void> {
     else if (plugin || isListed) restoreSettings(settingsFile, '{}\n')
     rmSync(folder, { recursive: true, force: true })
   })
-  console.log(plugin || isListed ? `Removed ${pluginId}.` : `${pluginId} is not installed.`)
+  print(plugin || isListed ? `Removed ${pluginId}.` : `${pluginId} is not installed.`)
 }
 
 function writeMarketplace(): void {

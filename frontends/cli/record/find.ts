@@ -9,7 +9,10 @@ const hasDecision = ({ tree }: StoredTree): boolean => Object.keys(tree.choices)
 export function listDecisions(directory: string | undefined, warn: Warn): StoredTree[] {
   const { trees, problems } = readAllStored()
   for (const problem of problems) warn(problem)
-  return trees.filter(stored => hasDecision(stored) && (directory === undefined || stored.tree.cwd === directory))
+  const here = trees.filter(({ tree }) => directory === undefined || tree.cwd === directory)
+  // A damaged line may be the very reason why a tree holds no decision.
+  for (const stored of here) if (stored.notice && !hasDecision(stored)) warn(stored.notice)
+  return here.filter(hasDecision)
 }
 
 /** The tree whose id starts with `prefix`, or without one the directory's latest decision. */
@@ -29,6 +32,7 @@ function withPrefix(prefix: string): StoredTree {
   const stored = id && readStored(id)
   if (!stored)
     throw new UserError(`No tree's id starts with ${JSON.stringify(prefix)}. dtree list --all shows the ids.`)
-  if (!hasDecision(stored)) throw new UserError(`Tree ${id} holds no decision. dtree list shows those that do.`)
+  if (!hasDecision(stored))
+    throw new UserError(`Tree ${id} holds no decision. ${stored.notice ?? 'dtree list shows those that do.'}`)
   return stored
 }

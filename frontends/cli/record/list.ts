@@ -3,7 +3,7 @@ import { optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
-import { printJson, warn } from '../print.ts'
+import { print, printJson, warn } from '../print.ts'
 import { listDecisions } from './find.ts'
 import { type Outcome, outcomeOf } from './outcome.ts'
 import { askedAt } from './record.ts'
@@ -25,9 +25,9 @@ export function list(flags: { all?: boolean; json?: boolean }): void {
   for (const { notice } of decisions) if (notice) warn(notice)
   const rows = decisions.map(toRow)
   if (flags.json) printJson(rows)
-  else if (rows.length > 0) console.log(printable(rows.map(row => line(row, flags.all)).join('\n')))
-  else if (flags.all) console.log('No decision is stored yet.')
-  else console.log("No decision is stored for this directory. --all lists every directory's.")
+  else if (rows.length > 0) print(printable(rows.map(row => line(row, flags.all)).join('\n')))
+  else if (flags.all) print('No decision is stored yet.')
+  else print("No decision is stored for this directory. --all lists every directory's.")
 }
 
 function toRow({ id, tree }: StoredTree): Row {

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs'
 import { staleReports } from '../../../core/session.ts'
-import { warn } from '../print.ts'
+import { print, warn } from '../print.ts'
 import { findDecision } from './find.ts'
 import { treeText } from './text.ts'
 
 export function show(id: string | undefined): void {
   const stored = findDecision(id, realpathSync('.'), warn)
-  console.log(treeText(stored, staleReports(stored.tree), process.stdout.columns || 100))
+  print(treeText(stored, staleReports(stored.tree), process.stdout.columns || 100))
 }

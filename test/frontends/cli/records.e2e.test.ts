@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import {
   appendFileSync,
+  chmodSync,
   copyFileSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
+  statSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
@@ -17,7 +20,8 @@ import { printable } from '../../../guard/printable.ts'
 import { storeTree } from '../../core/store/scratch.ts'
 import { deadOwner, explained, queued } from '../../core/tree/events.ts'
 import { startLab } from '../../support/lab.ts'
-import { bash, decision, files, story } from '../../support/story.ts'
+import { has } from '../../support/programs.ts'
+import { decision, files, story } from '../../support/story.ts'
 import { hostileTexts } from './record/hostile.ts'
 
 async function start(options = {}) {
@@ -138,11 +142,14 @@ test('export replaces a file only when told to', async () => {
     stderr: expect.stringContaining('add --force'),
   })
   expect(read('README.md')).toBe('hello\n')
-  expect((await dtree('export', '--output', 'no/where.md')).stderr).toContain('Cannot write no/where.md (ENOENT)')
-  await dtree('export', '--output', 'README.md', '--force')
-  await dtree('export', '-o', 'new.json', '--json')
+  expect((await dtree('export', '-o', 'README.md/in.md')).stderr).toContain('Cannot write README.md/in.md')
+  chmodSync(join(lab.project, 'README.md'), 0o666)
+  symlinkSync('README.md', join(lab.project, 'link.md'))
+  await dtree('export', '--output', 'link.md', '--force')
+  expect(statSync(join(lab.project, 'README.md')).mode & 0o777).toBe(0o666)
+  await dtree('export', '-o', 'new/folder/new.json', '--json')
   expect(read('README.md')).toBe(`${(await dtree('export')).stdout}\n`)
-  expect(JSON.parse(read('new.json')).id).toBe('a10000000000')
+  expect(JSON.parse(read('new/folder/new.json')).id).toBe('a10000000000')
 })
 
 test('no command passes on what a terminal would act on, and JSON keeps it exactly', async () => {
@@ -167,22 +174,19 @@ test('no command passes on what a terminal would act on, and JSON keeps it exact
 
 describe('clean', () => {
   test('removes real forks with all that is kept for them, and no conversation of the user', async () => {
-    const { lab, dtree, json } = await start({
-      // The host keeps a result as long as this one in a file of its own.
-      script: story({ explore: ({ round }) => (round === 0 ? { tools: [bash('cat long.txt')] } : undefined) }),
-      files: { ...files, 'long.txt': 'a line of text\n'.repeat(20_000) },
-    })
+    const { lab, dtree, json } = await start()
     const parent = await lab.converse('go')
     const ours = [(await json('explore', 'a')).session, (await json('explore', 'a', '--again')).session]
     const resumed = (await json('explore', 'b')).session
     await lab.converse('carry on', { resume: resumed })
     const continued = await lab.converse('carry on', { resume: ours[1], args: ['--fork-session'] })
+    // Where Claude Code keeps a long result, which a fork's output was free to be before it was bounded.
+    mkdirSync(lab.transcript(ours[0]).replace(/\.jsonl$/, '/tool-results'), { recursive: true })
     const filesOf = (sessions: string[]) =>
       readdirSync(lab.configDir, { recursive: true, encoding: 'utf8' }).filter(path =>
         sessions.some(session => path.includes(session)),
       )
     const [made, theirs] = [filesOf(ours), filesOf([parent, resumed, continued])]
-    expect(made.join()).toContain('tool-results')
 
     expect((await dtree('clean')).stdout).toBe('Removed 0 trees older than 30 days, and 0 fork transcripts.')
     const dry = await dtree('clean', '--older-than', '0', '--dry-run')
@@ -196,6 +200,29 @@ describe('clean', () => {
     expect([filesOf(ours), await json('list')]).toEqual([[], []])
     expect(filesOf([parent, resumed, continued])).toEqual(theirs)
   })
+
+  test.skipIf(!has('bwrap'))(
+    'with a read-only store removes nothing, and owns up to a part that it has removed',
+    async () => {
+      const { lab, json } = await start()
+      await lab.converse('go')
+      const fork = lab.transcript((await json('explore', 'a')).session)
+      const trees = join(lab.env.XDG_STATE_HOME as string, 'dtree/trees')
+      const cleanWithReadOnly = (path: string) =>
+        lab.run('bwrap', ['--dev-bind', '/', '/', '--ro-bind', path, path, 'dtree', 'clean', '--older-than', '0'])
+      expect(await cleanWithReadOnly(trees)).toMatchObject({
+        exitCode: 1,
+        stdout: 'Removed 0 trees older than 0 days, and 0 fork transcripts.',
+        stderr: expect.stringContaining('read-only file system'),
+      })
+      expect(existsSync(fork)).toBe(true)
+      expect(await cleanWithReadOnly(join(trees, `${(await json('list'))[0].id}.jsonl`))).toMatchObject({
+        exitCode: 1,
+        stdout: expect.stringMatching(/, a fork of .*Removed 0 trees older than 0 days, and 1 fork transcript\./s),
+      })
+      expect(existsSync(fork)).toBe(false)
+    },
+  )
 
   test('trusts no id in a log', async () => {
     const { lab, dtree, json, store } = await start()

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { readLog } from '../../../guard/log/read.ts'
 import { startLab } from '../../support/lab.ts'
+import { loggedEntries } from '../log/entries.ts'
 import { paths, scratch } from '../policy/scratch.ts'
 
 const payload = (cwd: string, command: string, others = {}): string =>
@@ -14,7 +14,7 @@ test('an allowed command is replaced, and logged on request', async () => {
   const command = expect.stringMatching(/^'.*\/state\/dtree\/launchers\/ls\.\w+'; \\builtin exit\nls$/)
   const decision = decisionOf(await run(['hook', '--log'], { input: payload(cwd, 'ls') }))
   expect(decision).toEqual({ hookEventName: 'PreToolUse', permissionDecision: 'allow', updatedInput: { command } })
-  expect(readLog().entries).toMatchObject([{ cwd, input: { command: 'ls' } }])
+  expect(await loggedEntries()).toMatchObject([{ cwd, input: { command: 'ls' } }])
 })
 
 test.each<[string, (cwd: string) => string]>([

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { Readable } from 'node:stream'
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
-import { readLines } from '../../../guard/cli/input.ts'
+import { readLines } from '../../../guard/lines.ts'
 import { cli, paths, scratch } from '../policy/scratch.ts'
 
 const ls = '{"command":"ls"}'

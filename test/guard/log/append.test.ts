@@ -2,9 +2,9 @@ import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'nod
 import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { limits } from '../../../guard/limits.ts'
-import { readLog } from '../../../guard/log/read.ts'
 import { openGuard } from '../../../guard/open.ts'
 import { paths, scratch } from '../policy/scratch.ts'
+import { loggedEntries } from './entries.ts'
 
 const bash = (command: string) => ({ tool: 'Bash', input: { command } })
 
@@ -15,7 +15,7 @@ test('verdicts are kept privately, with the directory and the hash, and only whe
   for (const call of [bash('ls'), bash('rm f'), { tool: 'Write', input: { content: 'secret' } }])
     guard.checkToolCall(call)
   const common = { version: 1, cwd, policy: expect.stringMatching(/^[0-9a-f]{64}$/) }
-  expect(readLog().entries).toMatchObject([
+  expect(await loggedEntries()).toMatchObject([
     { ...common, ...bash('ls'), allowed: true },
     { ...common, ...bash('rm f'), allowed: false, code: 'program' },
     { ...common, tool: 'Write', allowed: false },
@@ -30,7 +30,7 @@ test('the hash follows the rules, not the comments', async () => {
     write(paths.user, text)
     ;(await openGuard({ cwd, log: true })).checkToolCall(bash('ls'))
   }
-  const [first, commented, changed, broken] = readLog().entries.map(({ policy }) => policy)
+  const [first, commented, changed, broken] = (await loggedEntries()).map(({ policy }) => policy)
   expect([commented === first, changed === first, broken]).toEqual([true, false, null])
 })
 
@@ -38,7 +38,7 @@ test('a torn line costs no other, and an open file is made private', async () =>
   const { cwd, at } = scratch({ [paths.log]: '{"version":1,"ti' })
   chmodSync(at(paths.log), 0o644)
   ;(await openGuard({ cwd, log: true })).checkToolCall(bash('ls'))
-  expect(readLog()).toMatchObject({ entries: [bash('ls')], skipped: 1 })
+  expect(await loggedEntries()).toMatchObject([undefined, bash('ls')])
   expect(statSync(at(paths.log)).mode & 0o777).toBe(0o600)
 })
 
@@ -51,11 +51,10 @@ test('the log is bounded and keeps the latest', async () => {
   const sizes = readdirSync(at('state/dtree')).map(name => statSync(at(`state/dtree/${name}`)).size)
   expect(sizes).toHaveLength(2)
   expect(Math.max(...sizes)).toBeLessThan(limits.logFileBytes + limits.logLineBytes)
-  expect(
-    readLog()
-      .entries.slice(-2)
-      .map(({ input }) => input),
-  ).toEqual([{ query: expect.stringMatching(/^499 /) }, undefined])
+  expect((await loggedEntries()).slice(-2).map(({ input }) => input)).toEqual([
+    { query: expect.stringMatching(/^499 /) },
+    undefined,
+  ])
 })
 
 test.each<[string, (path: string) => unknown]>([

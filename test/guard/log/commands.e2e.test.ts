@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { openGuard } from '../../../guard/open.ts'
 import { allowTool, paths, scratch } from '../policy/scratch.ts'
@@ -54,4 +54,17 @@ test("replay judges a fork's call as a fork, and the hook's under Claude Code's 
 test('replay under a broken policy is an error', async () => {
   const { run, write } = withFormat1Log()
   expect(await run(['replay', '--policy', write('next.toml', '[')])).toMatchObject({ exitCode: 2, stdout: '' })
+})
+
+test('a log far larger than the memory allowed is streamed, whatever its lines are', async () => {
+  const { run, at, cwd } = withFormat1Log(`${'x'.repeat(2_000_000)}\n`)
+  const refusal = { version: 1, time: '', cwd, policy: null, tool: 'Write', input: {}, allowed: false }
+  const line = (reason: string) => `${JSON.stringify({ ...refusal, reason, rule: 'r'.repeat(1000) })}\n`
+  const lines = Array.from({ length: 60_000 }, (_, index) => line(index % 4 === 0 ? 'often' : `once ${index}`))
+  appendFileSync(at(paths.log), lines.join(''))
+  const env = { NODE_OPTIONS: '--max-old-space-size=48' }
+  const { stdout, stderr } = await run(['log'], { env })
+  expect(stdout).toMatch(/^60006 verdicts, 60003 refused.* 15000 +often/s)
+  expect(stderr).toMatch(/skipped 1 line.*limit of 1048576 bytes.*limit of 10000 distinct/s)
+  expect((await run(['replay'], { env })).stdout).toBe('0 of 60005 verdicts would flip.')
 })

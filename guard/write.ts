@@ -1,0 +1,39 @@
+import { closeSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs'
+
+export const descriptors = { stdout: 1, stderr: 2 }
+export type Stream = keyof typeof descriptors
+
+/** Writes all of `text`, or throws. console.log hides a full disk, and process.stdout takes a short write for a whole one. */
+export function writeAll(stream: Stream, text: string): void {
+  for (let rest = Buffer.from(text); rest.length > 0; ) {
+    try {
+      rest = rest.subarray(writeSync(descriptors[stream], rest))
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error
+      // A pipe that someone made non-blocking is full: sleep for a millisecond.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)
+    }
+  }
+}
+
+/** Whether a write failed because its reader has gone, as `head` does. */
+export function hasReaderGone(error: unknown): boolean {
+  return ['EPIPE', 'ECONNRESET'].includes(Object(error).code)
+}
+
+export function whyIncomplete(error: unknown): string {
+  return `output is incomplete: ${hasReaderGone(error) ? 'its reader has gone (EPIPE)' : (error as Error).message}`
+}
+
+/** Makes a file where nothing is, not even a link. If it cannot be written whole, none of it stays. */
+export function writeNewFile(path: string, text: string, mode?: number): void {
+  const file = openSync(path, 'wx', mode)
+  try {
+    writeFileSync(file, text)
+  } catch (error) {
+    rmSync(path)
+    throw error
+  } finally {
+    closeSync(file)
+  }
+}
