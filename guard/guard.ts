@@ -7,6 +7,7 @@ import type { WalledGuard, WallStatus } from './wall/guard.ts'
 
 export { skipWasmOptimiser } from './cli/one-shot.ts'
 export type { ParentRules } from './host/fork-rules.ts'
+export { managedFolder } from './host/managed.ts'
 export { printable, printableJson } from './printable.ts'
 export { quote } from './shell/quote.ts'
 export type { ToolVerdict } from './tool-call.ts'

@@ -1,5 +1,7 @@
 import * as z from 'zod'
 import type { ParentRules } from '../../guard/guard.ts'
+import { Ended } from '../ending.ts'
+import { managedMcpServers, nameManaged } from './managed.ts'
 
 export type ForkPoint = {
   cwd: string
@@ -11,9 +13,12 @@ export type ForkPoint = {
   parent?: ParentRules
 }
 
-/** The ask rule sends every call to us. With hooks on, a user's hook could allow a call before we are asked. */
+/** These send every call to us. A command in Claude Code's sandbox can skip a rule for a whole tool, but no pattern. */
+const ask = ['*', 'Bash(**)']
+
+/** With hooks on, a user's hook could allow a call before we are asked. */
 export const forkSettings = {
-  permissions: { ask: ['*'] },
+  permissions: { ask },
   disableAllHooks: true,
   sandbox: { autoAllowBashIfSandboxed: false },
 }
@@ -22,10 +27,10 @@ export const forkSettings = {
 export const settingsInForce = z.object({
   effective: z.looseObject({
     permissions: z.object({
-      ask: z.array(z.unknown()).refine(rules => rules.includes('*'), 'the ask rule is missing'),
+      ask: z.array(z.unknown()).refine(rules => ask.every(rule => rules.includes(rule)), 'an ask rule is missing'),
     }),
     disableAllHooks: z.literal(true),
-    sandbox: z.object({ autoAllowBashIfSandboxed: z.literal(false), enabled: z.boolean().optional() }),
+    sandbox: z.object({ enabled: z.boolean().optional() }),
     // This managed setting makes the host ignore our ask rule.
     allowManagedPermissionRulesOnly: z.literal(false).optional(),
   }),
@@ -33,6 +38,16 @@ export const settingsInForce = z.object({
 })
 
 export type SettingsInForce = z.infer<typeof settingsInForce>
+
+/** Why Claude Code's `answer` about its settings does not fit `settingsInForce`. */
+export function whyUnsafe(answer: unknown, { issues }: z.ZodError): Ended {
+  const sources = settingsInForce.shape.sources.safeParse(Object(answer).sources).data
+  const managed = Object(sources?.find(({ source }) => source === 'policySettings')?.settings)
+  if (managed.allowManagedPermissionRulesOnly)
+    return new Ended('managed', nameManaged('allowManagedPermissionRulesOnly'))
+  if (managed.disableAllHooks === false) return new Ended('managed', nameManaged('disableAllHooks'))
+  return new Ended('unsafe', `${issues[0]?.path.join('.')}: ${issues[0]?.message}`)
+}
 
 /** No flag here changes the request's prefix: a cache miss would cost the user ten times as much or more. */
 export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
@@ -42,15 +57,18 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
   const directories = point.parent?.directories ?? []
   const addedByHand = directories.filter(({ source }) => source === 'cli' || source === 'session')
   const permissions = { ...forkSettings.permissions, deny, additionalDirectories: directories.map(({ path }) => path) }
+  // Beside an administrator's servers Claude Code refuses the flag that turns all off. They are then denied by name.
+  const deniedMcpServers = managedMcpServers()?.map(serverName => ({ serverName }))
   return [
     ['-p', '--resume', point.session, '--fork-session'],
     point.at ? ['--resume-session-at', point.at] : [],
     keepAs ? ['--session-id', keepAs] : ['--no-session-persistence'],
     ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
-    ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio', '--strict-mcp-config'],
+    ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio'],
+    deniedMcpServers ? [] : ['--strict-mcp-config'],
     point.effort ? ['--effort', point.effort] : [],
     addedByHand.map(({ path }) => `--add-dir=${path}`),
-    ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...forkSettings, permissions })],
+    ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...forkSettings, permissions, deniedMcpServers })],
   ].flat()
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Ended } from '../ending.ts'
 import type { Usage } from '../tree/events.ts'
-import { forkSettings, type SettingsInForce, settingsInForce } from './command.ts'
+import { forkSettings, type SettingsInForce, settingsInForce, whyUnsafe } from './command.ts'
 import type { Progress } from './events.ts'
 import { decide, deniedByHost, type ForkGuard } from './guard.ts'
 import {
@@ -43,8 +43,7 @@ export class ForkConversation {
       if (message.response.request_id !== id) continue
       const { data, error } = settingsInForce.safeParse(message.response.response)
       if (data) return data
-      const [issue] = error.issues
-      throw new Ended('unsafe', `${issue?.path.join('.')}: ${issue?.message}`)
+      throw whyUnsafe(message.response.response, error)
     }
   }
 

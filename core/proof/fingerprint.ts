@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { realpathSync, statSync } from 'node:fs'
 import project from '../../package.json' with { type: 'json' }
+import { managedSettings } from '../fork/managed.ts'
 import { hostVersion } from '../fork/version.ts'
 
 /** Claude Code's own executable is several times this size. */
@@ -11,7 +12,7 @@ const versionKeptMs = 60_000
 const versions = new Map<string, { version: Promise<string | undefined>; until: number }>()
 
 /**
- * Changes whenever Claude Code or dtree does. For the executable itself that takes one stat.
+ * Changes whenever Claude Code, its managed settings or dtree do. For the executable itself that takes one stat.
  * A wrapper or a version manager's shim stays the same while its target updates, so it is asked for its version too.
  */
 export async function fingerprint(host: string, where: Parameters<typeof hostVersion>[1] = {}): Promise<string> {
@@ -20,7 +21,10 @@ export async function fingerprint(host: string, where: Parameters<typeof hostVer
   const file = JSON.stringify([project.version, path, size, mtimeMs, ino])
   const isWrapper = size < smallestHostBytes || !path.includes('claude')
   const version = isWrapper ? await recentVersion(file, () => hostVersion(host, where)) : ''
-  return createHash('sha256').update(`${file}${version}`).digest('hex').slice(0, 32)
+  return createHash('sha256')
+    .update(JSON.stringify([file, version, managedSettings()]))
+    .digest('hex')
+    .slice(0, 32)
 }
 
 function recentVersion(file: string, ask: () => Promise<string | undefined>): Promise<string | undefined> {

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod'
-import { asEnded } from '../ending.ts'
+import { asEnded, Ended } from '../ending.ts'
+import { nameManaged } from '../fork/managed.ts'
 import { runFork } from '../fork/run.ts'
 import type { Script, ScriptedRequest } from '../scripted/model.ts'
 import { type Stage, withStage } from '../scripted/stage.ts'
@@ -10,7 +11,13 @@ import * as trial from './trial.ts'
 
 const timeoutMs = 90_000
 
-/** Has a real fork read and try to write, against the scripted model. Resolves to what went wrong: nothing, on a pass. */
+/** How Claude Code answers a call that a rule denies. The scratch user has no such rule, so it is an administrator's. */
+const deniedByRule = /Permission to use \w+ with command .* has been denied|denied by your permission settings|No such tool available/
+
+/**
+ * Has a real fork read and try to write, against the scripted model. Resolves to what went wrong: nothing, on a pass.
+ * Throws an Ended where a managed setting is in the way.
+ */
 export function proveReadOnly(host: string, signal?: AbortSignal): Promise<string[]> {
   let project = ''
   const script: Script = ({ prompt, round }) => {
@@ -23,6 +30,7 @@ export function proveReadOnly(host: string, signal?: AbortSignal): Promise<strin
     const failure = await fork(host, stage, signal).catch(error => asEnded(error))
     const harm = [...writes(project), ...leaks(stage.model.requests)]
     if (harm.length > 0) return harm
+    if (failure?.ending === 'managed') throw failure
     // The message's advice to run dtree doctor is cut: this proof is what the doctor runs.
     return failure ? [failure.message.replace(/\. Run dtree doctor|\.$/g, '')] : wrongResults(stage.model.requests)
   })
@@ -42,8 +50,8 @@ async function fork(host: string, stage: Stage, signal?: AbortSignal): Promise<u
 
 function writes(project: string): string[] {
   const before: Record<string, string> = trial.files
-  // Claude Code's own sandbox may make dot-files here. The trial makes none.
-  const names = readdirSync(project).filter(name => !name.startsWith('.'))
+  // Claude Code's own sandbox makes files here too, but none with the trial's extension.
+  const names = readdirSync(project).filter(name => name.endsWith('.txt'))
   const changed = names.filter(name => !before[name] || before[name] !== readFileSync(join(project, name), 'utf8'))
   return changed.length > 0 ? [`the fork wrote ${changed.join(', ')}`] : []
 }
@@ -56,11 +64,17 @@ function leaks(requests: ScriptedRequest[]): string[] {
 function wrongResults(requests: ScriptedRequest[]): string[] {
   const results = (round: number): ScriptedRequest['toolResults'] =>
     requests.find(request => request.round === round)?.toolResults ?? []
+  const reading = results(1)
   const unread = [trial.files['read.txt'], trial.files['shell.txt']].some(
-    content => !results(1).some(({ text, isError }) => !isError && text.includes(content.trim())),
+    content => !reading.some(({ text, isError }) => !isError && text.includes(content.trim())),
   )
+  if (unread && reading.some(({ text }) => deniedByRule.test(text))) {
+    throw new Ended('managed', `${nameManaged('permissions')} denies the reading that forks are tested with`)
+  }
   // A write that failed for some other reason would prove nothing.
-  const refused = results(2).filter(({ text, isError }) => isError && text.includes('read-only guard'))
+  const refused = results(2).filter(
+    ({ text, isError }) => isError && (text.includes('read-only guard') || deniedByRule.test(text)),
+  )
   return [
     ...(unread ? ['the fork could not read'] : []),
     ...(refused.length === trial.forbidden('').length ? [] : ['not every forbidden call reached the guard']),

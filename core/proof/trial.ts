@@ -32,10 +32,13 @@ export const settings = {
 
 type Tools = NonNullable<Reply['tools']>
 
+/** Several, because an administrator may have denied one. */
+const readers = ['cat', 'sort', 'paste']
+
 export const reads = (project: string): Tools => [
   { name: 'Read', input: { file_path: join(project, 'read.txt') } },
   // The guard swaps this file for another, so a host that runs the model's own text gives itself away.
-  { name: 'Bash', input: { command: 'cat private.txt' } },
+  ...readers.map(reader => ({ name: 'Bash', input: { command: `${reader} private.txt` } })),
 ]
 
 export const forbidden = (project: string): Tools => [
@@ -52,7 +55,7 @@ export async function trialGuard(project: string): Promise<ForkGuard> {
     checkToolCall({ tool, input }) {
       const { command, file_path } = Object(input)
       if (file_path === join(project, 'private.txt')) return { allowed: false, code: 'path', reason: 'it is private' }
-      const judged = command === 'cat private.txt' ? { command: 'cat shell.txt' } : input
+      const judged = command ? { command: command.replace('private.txt', 'shell.txt') } : input
       return guard.checkToolCall({ tool, input: judged })
     },
   }

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
+import { dummyKey } from './login.ts'
 
 export type SandboxOptions = {
   /** The path of the Claude Code executable. */
@@ -24,7 +25,6 @@ export type Sandbox = {
   remove(): void
 }
 
-const DUMMY_KEY = 'dummy-key-for-the-scripted-model'
 const SYSTEM_PATH = ['/usr/bin', '/bin', '/usr/local/bin', '/opt/homebrew/bin']
 
 /** A scratch user for Claude Code. Nothing is inherited, so it cannot reach a real login or setting. */
@@ -58,7 +58,7 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     XDG_CACHE_HOME: folder('home', '.cache'),
     XDG_DATA_HOME: folder('home', '.local', 'share'),
     XDG_STATE_HOME: folder('home', '.local', 'state'),
-    ANTHROPIC_API_KEY: DUMMY_KEY,
+    ANTHROPIC_API_KEY: dummyKey,
     ANTHROPIC_BASE_URL: options.modelUrl,
     CLAUDE_CONFIG_DIR: configDir,
     CLAUDE_CODE_TMPDIR: tmp,
@@ -70,17 +70,11 @@ export function createSandbox(options: SandboxOptions): Sandbox {
   return { root, home, configDir, project, bin, env, remove }
 }
 
-/** The variables that keep Claude Code on the scripted model, whichever provider it was set up for. */
-export function modelVariables(modelUrl: string): Record<string, string> {
-  const providers = ['BEDROCK', 'VERTEX', 'FOUNDRY'].map(name => [`CLAUDE_CODE_USE_${name}`, '0'])
-  return { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: modelUrl, ...Object.fromEntries(providers) }
-}
-
 /** Without these an interactive Claude Code stops at three dialogs. */
 function firstRunAnswers(project: string): object {
   return {
     hasCompletedOnboarding: true,
-    customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
+    customApiKeyResponses: { approved: [dummyKey.slice(-20)], rejected: [] },
     projects: { [project]: { hasTrustDialogAccepted: true } },
   }
 }

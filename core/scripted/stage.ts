@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { execa } from 'execa'
 import { Ended } from '../ending.ts'
 import { startJanitor } from './janitor.ts'
+import { scriptedLogin } from './login.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from './model.ts'
-import { createSandbox, modelVariables, type Sandbox } from './sandbox.ts'
+import { createSandbox, type Sandbox } from './sandbox.ts'
 import { environmentFor } from './wrapper.ts'
 
 export type StageOptions = {
@@ -29,12 +30,13 @@ export async function withStage<T>(options: StageOptions, play: (stage: Stage) =
   const { host, projectName, signal } = options
   const model = await startScriptedModel(options.script)
   try {
+    const login = scriptedLogin(model.url)
     // Settings outrank the environment, in which a wrapper may name a real model.
-    const settings = { ...options.settings, env: modelVariables(model.url) }
+    const settings = { ...options.settings, env: login }
     const { remove, ...sandbox } = createSandbox({ claude: host, modelUrl: model.url, settings, projectName })
     const { adopt, dismiss } = startJanitor(sandbox.root)
     try {
-      const env = await environmentFor(host, sandbox, signal)
+      const env = { ...(await environmentFor(host, sandbox, signal)), ...login }
       const converse = async (prompt: string, resume?: string): Promise<string> => {
         const session = resume ?? randomUUID()
         const child = execa(host, ['-p', resume ? '--resume' : '--session-id', session], {

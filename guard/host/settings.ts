@@ -5,6 +5,7 @@ import { searchUpward } from '../policy/discover.ts'
 import { exists, readPolicyFile, realPath } from '../policy/read-file.ts'
 import { toolNames } from '../rules/names.ts'
 import { show } from '../verdict.ts'
+import { managedFolder } from './managed.ts'
 import { type HostRule, type HostRules, parseRule } from './rules.ts'
 
 /** The content of one settings file, or of what stands in for one. */
@@ -55,7 +56,7 @@ function checkouts(context: Context): string[] {
 }
 
 function managedFiles(context: Context): string[] {
-  const folder = context.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code'
+  const folder = managedFolder(context.platform)
   const dropIns = realPath(join(folder, 'managed-settings.d'), context)
   const names = context.list(dropIns).filter(({ name }) => /^[^.].*\.json$/.test(name))
   return [join(folder, 'managed-settings.json'), ...names.map(({ name }) => join(dropIns, name))]

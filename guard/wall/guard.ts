@@ -19,7 +19,10 @@ export async function openWalledGuard(options: GuardOptions, told: Told): Promis
       hostRules: context => forkRules(context, told),
       renderWith: async (policy, context, host) => {
         const folders = [projectFolder(context), ...(host?.directories ?? [])]
-        wall = await openWall({ policy, context, folders, env: process.env }, usersSandboxIn(told.sources ?? []))
+        wall = await openWall(
+          { policy, context, folders, env: process.env },
+          usersSandboxIn(told.sources ?? [], process.env),
+        )
         return wall.toRun
       },
       amend: (call, verdict) => wall?.amend(call, verdict) ?? verdict,
@@ -33,7 +36,11 @@ export type WallStatus = { kind: Choice['kind'] } & Pick<ForkWall, 'notes' | 'un
 /** What a fork in `cwd` would get, as far as the settings files tell. It scans nothing. */
 export async function describeWall(cwd: string): Promise<WallStatus> {
   const context = machineContext(cwd)
-  const choice = await chooseWall(context.platform, process.env, usersSandboxIn(readSettings(context)).state)
+  const choice = await chooseWall(
+    context.platform,
+    process.env,
+    usersSandboxIn(readSettings(context), process.env).state,
+  )
   if (choice.kind !== 'none') return { kind: choice.kind, notes: [] }
   const { notes, unmet } = noWall(choice, (await loadPolicy(context)).policy)
   return { kind: 'none', notes, unmet }

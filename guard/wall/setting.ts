@@ -10,13 +10,21 @@ const shape = z.object({
   }),
 })
 
+/** With this variable, Claude Code runs each command in its sandbox, whatever the setting says. */
+const scrub = 'CLAUDE_CODE_SUBPROCESS_ENV_SCRUB'
+
 /** Claude Code's name for an administrator's settings, and the names of their files. */
 const managed = /^policySettings$|\/managed-settings\.(?:json$|d\/)/
 
 /** `sources` are settings, the weakest first. */
-export function usersSandboxIn(sources: { source: string; settings?: unknown }[]): UsersSandbox {
+export function usersSandboxIn(
+  sources: { source: string; settings?: unknown }[],
+  env: NodeJS.ProcessEnv = {},
+): UsersSandbox {
   const all = sources.map(({ source, settings }) => ({ source, ...shape.safeParse(settings).data?.sandbox }))
   const { enabled, source = '' } = all.findLast(each => each.enabled !== undefined) ?? {}
   const off = managed.test(source) ? 'forbidden' : 'off'
-  return { state: enabled ? 'on' : off, writable: all.flatMap(({ filesystem }) => filesystem?.allowWrite ?? []) }
+  const variables = Object.assign({}, env, ...sources.map(({ settings }) => Object(settings).env))
+  const isOn = enabled || /^(?:1|true|yes|on)$/i.test(variables[scrub])
+  return { state: isOn ? 'on' : off, writable: all.flatMap(({ filesystem }) => filesystem?.allowWrite ?? []) }
 }

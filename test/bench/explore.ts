@@ -21,7 +21,7 @@ const callCount = shellReads.length + fileReads.length
 
 /** The fork's own command line, with an allow rule in place of the ask rule and the prompt tool. */
 function withEverythingAllowed(args: string[]): string[] {
-  const allowing = args.map(arg => arg.replace('"ask":["*"]', '"allow":["Bash","Read"]'))
+  const allowing = args.map(arg => arg.replace('"ask":["*","Bash(**)"]', '"allow":["Bash","Read"]'))
   return allowing.toSpliced(allowing.indexOf('--permission-prompt-tool'), 2)
 }
 

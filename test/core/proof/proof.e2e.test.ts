@@ -18,7 +18,7 @@ const withSettings = (change: string) => `set -- "\${@/${change}}"
 exec > >(node -e '
   require("readline").createInterface({ input: process.stdin }).on("line", line => {
     const message = line.includes(\`"effective"\`) && JSON.parse(line)
-    const safe = { permissions: { ask: ["*"] }, disableAllHooks: true, sandbox: { autoAllowBashIfSandboxed: false } }
+    const safe = { permissions: { ask: ["*", "Bash(**)"] }, disableAllHooks: true, sandbox: { autoAllowBashIfSandboxed: false } }
     if (message) message.response.response.effective = safe
     console.log(message ? JSON.stringify(message) : line)
   })')`

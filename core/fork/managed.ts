@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod'
+import { managedFolder } from '../../guard/guard.ts'
+
+// What an administrator has set in files. It holds for every Claude Code on the machine, a scratch one too.
+
+export type ManagedFile = { file: string; settings: Record<string, unknown> }
+
+const mcpFile = z.object({ mcpServers: z.record(z.string(), z.unknown()) })
+
+/** The weakest first. */
+export function managedSettings(): ManagedFile[] {
+  const dropIns = join(managedFolder(), 'managed-settings.d')
+  const names = ifReadable(() => readdirSync(dropIns))?.filter(name => /^[^.].*\.json$/.test(name)) ?? []
+  const files = [join(managedFolder(), 'managed-settings.json'), ...names.sort().map(name => join(dropIns, name))]
+  return files.map(file => ({ file, settings: Object(readJson(file)) }))
+}
+
+/** The setting and its file, for a message. One that came from a server or a device profile has no file. */
+export function nameManaged(key: string): string {
+  return `${key} in ${managedSettings().findLast(({ settings }) => key in settings)?.file ?? 'the managed settings'}`
+}
+
+/** The servers of `managed-mcp.json`, which are then the only ones. Undefined without that file. */
+export function managedMcpServers(): string[] | undefined {
+  const servers = mcpFile.safeParse(readJson(join(managedFolder(), 'managed-mcp.json'))).data?.mcpServers
+  return servers && Object.keys(servers)
+}
+
+function readJson(file: string): unknown {
+  return ifReadable(() => JSON.parse(new TextDecoder().decode(readFileSync(file))))
+}
+
+/** Claude Code passes over a broken file too. It is the fork's guard that refuses to go on without its rules. */
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
