@@ -20,7 +20,7 @@ export function scriptedLogin(modelUrl: string): Record<string, string> {
   if (forceLoginMethod === 'gateway') throw obstacle(nameManaged('forceLoginMethod'))
 
   // That setting refuses any API key. Claude Code may ask its makers about a token, so the proxy keeps it on loopback.
-  const login = forceLoginMethod
+  const login: Record<string, string> = forceLoginMethod
     ? { ANTHROPIC_API_KEY: '', CLAUDE_CODE_OAUTH_TOKEN: dummyKey, HTTPS_PROXY: modelUrl, NO_PROXY: '127.0.0.1' }
     : { ANTHROPIC_API_KEY: dummyKey }
   return { ...login, ANTHROPIC_BASE_URL: modelUrl, ...Object.fromEntries(providers.map(name => [name, '0'])) }
