@@ -19,7 +19,11 @@ import { labelled, showRules } from './show-rules.ts'
 export async function run({ operands, cwd = '.', policy: file }: Request): Promise<number> {
   const context = machineContext(cwd)
   const loaded = await loadPolicy(context, { policy: file })
-  printNotices([...loaded.notices, ...idleDenials(loaded.layers, loaded.policy, context)])
+  printNotices([
+    ...loaded.notices,
+    ...(loaded.policy.setAside ?? []),
+    ...idleDenials(loaded.layers, loaded.policy, context),
+  ])
   const name = operands.join(' ')
   const table = loaded.policy.tables.get(name)
   const denial = denialOf(name, loaded.policy)

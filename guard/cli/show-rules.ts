@@ -3,7 +3,7 @@ import type { TableRules } from '../rules/schema.ts'
 import { type Line, terminalWidth } from './output.ts'
 
 /** Strings keep their quotes unless they are plain words, so that no rule can hide in another's text. */
-function spell(value: unknown): string {
+export function spell(value: unknown): string {
   if (typeof value === 'string') return /^[!#-~]+$/.test(value) ? value : JSON.stringify(value)
   if (Array.isArray(value)) return `[${value.map(spell).join(' ')}]`
   if (typeof value !== 'object' || value === null) return String(value)

@@ -16,7 +16,7 @@ export async function run({ cwd = '.', policy: file }: Request): Promise<number>
   // CI has no pins, and judging runs nothing, so a project's file is tested as it will be once trusted.
   const layers = loaded.layers.map(layer => ({ ...layer, trusted: layer.trusted || !loaded.lockedBy }))
   const whole = buildPolicy(layers, context)
-  printNotices([...loaded.notices, ...idleDenials(layers, whole, context)])
+  printNotices([...loaded.notices, ...(whole.setAside ?? []), ...idleDenials(layers, whole, context)])
   // A layer is judged without those above it: a team that denies ps has not broken the built-in examples of ps.
   const results = [
     testLayers('built-in', builtinLayers, builtinPolicy(), { ...context, cwd: '/project', readLink: () => undefined }),

@@ -1,14 +1,19 @@
 import { createInterface } from 'node:readline'
+import type { Context } from '../context.ts'
 import { machineContext } from '../machine.ts'
 import { buildPolicy } from '../policy/build.ts'
 import { projectFile } from '../policy/discover.ts'
 import { type FileLayer, widenings, widens } from '../policy/layers.ts'
 import { loadPolicy } from '../policy/load.ts'
-import { readPins, writePins } from '../policy/pins.ts'
+import { keepCopies, pinnedCopy } from '../policy/pinned-copies.ts'
+import { pinsFor, readPins, writePins } from '../policy/pins.ts'
 import type { Policy } from '../rules/policy.ts'
 import type { Request } from './commands.ts'
 import { type Line, paint, print } from './output.ts'
+import { showChanges } from './show-changes.ts'
 import { showRules } from './show-rules.ts'
+
+const warning = 'Agents will run these without asking. The guard cannot tell whether they only read.'
 
 export async function run({ yes, cwd = '.' }: Request): Promise<number> {
   const context = machineContext(cwd)
@@ -22,14 +27,16 @@ export async function run({ yes, cwd = '.' }: Request): Promise<number> {
     layers.map(layer => ({ ...layer, trusted: true })),
     context,
   )
-  print(projects.flatMap(layer => (pending.includes(layer) ? showWidenings(layer, policy) : showSettled(layer))))
+  print(projects.flatMap(layer => (pending.includes(layer) ? showPending(layer, policy, context) : showSettled(layer))))
   if (pending.length === 0) return 0
   if (process.stdin.isTTY && process.stdout.isTTY && !yes && !(await confirm())) {
     print(['Not trusted.'])
     return 1
   }
   // The hashes are of the bytes that were shown, whatever the files hold by now.
-  writePins(new Map([...readPins(context), ...pending.map(({ source, sha256 }) => [source, sha256] as const)]))
+  const pins = new Map([...readPins(context), ...pending.map(({ source, sha256 }) => [source, sha256] as const)])
+  keepCopies(pins, projects)
+  writePins(pins)
   print(pending.map(({ source, sha256 }) => [paint('green', 'Trusted'), ` ${source} (SHA-256 ${sha256})`]))
   return 0
 }
@@ -38,12 +45,23 @@ function showSettled({ source, trusted }: FileLayer): Line[] {
   return [trusted ? `${source} is already trusted.` : `${source} only denies, which needs no trust.`]
 }
 
+function showPending(layer: FileLayer, policy: Policy, context: Context): Line[] {
+  const hashes = [...pinsFor(layer.source, readPins(context), context).values()]
+  const before = hashes.map(hash => pinnedCopy(hash, context)).find(Boolean)
+  if (!before) {
+    const why = hashes.length > 0 ? ['There is no copy of the file as it was trusted, so all of it is shown.'] : []
+    return [...why, ...showWidenings(layer, policy)]
+  }
+  const changes = showChanges(before, layer)
+  if (changes.length === 0) return [`${layer.source} has changed since it was trusted, but none of its rules has.`]
+  return [`${layer.source} has changed since it was trusted:`, ...changes, [paint('yellow', warning)]]
+}
+
 function showWidenings(layer: FileLayer, policy: Policy): Line[] {
   const lines = widenings(layer, policy).flatMap((entry): Line[] => [
     ['  ', paint('bold', entry.name), policy.tables.has(entry.name) ? ' (more than is allowed now)' : ' (new command)'],
     ...showRules(entry),
   ])
-  const warning = 'Agents will run these without asking. The guard cannot tell whether they only read.'
   const paths = (title: string, patterns: string[] = []): Line[] =>
     patterns.length > 0 ? [['  ', paint('bold', title)], ...patterns.map(pattern => `    ${pattern}`)] : []
   return [

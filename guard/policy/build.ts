@@ -8,8 +8,9 @@ import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'
 import { type Entry, entriesOf, opens } from './entries.ts'
+import { giveWay } from './give-way.ts'
 import { fail, type Layer } from './layer.ts'
-import { mergeTables, parentOf, withoutAliases } from './merge.ts'
+import { mergeTables, parentOf, takesAsOperand, withoutAliases } from './merge.ts'
 import { checkPatterns, compilePatterns } from './patterns.ts'
 import { compileReach } from './reach.ts'
 
@@ -25,7 +26,10 @@ export function packsInUse(layers: Layer[], isFork = false): Layer[] {
 export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope): Policy {
   const layers = [...builtinLayers, ...added, ...packsInUse(added, fork !== undefined)]
   for (const layer of added) checkPatterns(layer)
-  const entries = layers.flatMap(layer => entriesOf(layer, builtinLayers))
+  const { entries, setAside } = giveWay(
+    layers.flatMap(layer => entriesOf(layer, builtinLayers)),
+    added,
+  )
   const tables = mergeTables(entries)
   const builtins = new Map(builtinTables)
   for (const table of tables.values()) refuseBundles(table, builtins.get(table.name))
@@ -44,6 +48,7 @@ export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope):
     deniedPaths: compileDeniedPaths(layers, context),
     deniedTools: mergeDeniedTools(layers),
     reach: fork && compileReach(added, fork.project, context),
+    ...(setAside.length > 0 && { setAside }),
     wallRequiredBy: added.find(({ file }) => file.fork?.wall)?.source,
   }
 }
@@ -73,13 +78,4 @@ function checkEntry({ name, layer, parts }: Entry, tables: Map<string, Table>): 
   const unreachable = parent && table && (parent.grammar ?? (parent.operands && !parent.alone))
   const above = unreachable ? parent.name : takesAsOperand(name, tables)
   if (above) fail(layer, ['commands', name], `${show(above)} takes operands, not subcommands`)
-}
-
-/** The allowed command, if any, to which the rest of this name is only an operand. */
-function takesAsOperand(name: string, tables: Map<string, Table>): string | undefined {
-  for (let above = parentOf(name); above; above = parentOf(above)) {
-    const table = tables.get(above)
-    if (table) return !table.hasSubcommands && (table.operands ?? table.grammar ?? table.forms?.[0]) ? above : undefined
-  }
-  return undefined
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { show } from '../verdict.ts'
 import { type KeyPath, showPath } from './locate.ts'
+import { nestedSubcommand, oddSpaceIn, wordsAsPositions } from './slips.ts'
 import { didYouMean } from './suggest.ts'
 
 type Issue = z.core.$ZodIssue
@@ -21,22 +22,30 @@ export function explain(issue: Issue, schema: z.ZodType, document: unknown): Fau
   const depth = (each: Issue): number => each.path.length + Number(each.code === 'unrecognized_keys') * 2
   const deepest = all.reduce((best, each) => (depth(each) > depth(best) ? each : best))
   const { path } = deepest
+  const valueAt = (keys: KeyPath): unknown => keys.reduce<unknown>((parent, key) => Object(parent)[key], document)
   if (deepest.code === 'unrecognized_keys') {
     const [key = ''] = deepest.keys
     const known = keysAt(schema, path)
     const misplaced = keysAt(schema, []).includes(key) && `; ${key} belongs at the top of the file, before any [table]`
-    const advice = misplaced || didYouMean(key, known) || `; the keys here are ${known.join(', ')}`
+    const nested = nestedSubcommand([...path, key], valueAt([...path, key]), known)
+    const advice = nested || misplaced || didYouMean(key, known) || `; the keys here are ${known.join(', ')}`
     return { path: [...path, key], cause: `unknown key ${show(showPath([...path, key]))}${advice}` }
   }
   const rivals = all.filter(each => JSON.stringify(each.path) === JSON.stringify(path))
-  const value = path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], document)
-  return { path, cause: `${showPath(path)}: ${complaint(rivals, value)}` }
+  const value = valueAt(path)
+  const word = deepest.code === 'invalid_key' ? path.at(-1) : value
+  const cause = (typeof word === 'string' && oddSpaceIn(word)) || complaint(rivals, value)
+  const meant = wordsAsPositions(path, valueAt(path.slice(0, -1)))
+  if (!meant) return { path, cause: `${showPath(path)}: ${cause}` }
+  // A near miss may be a misspelt type. A list of all the types would only bury the advice.
+  return { path, cause: `${showPath(path)}: ${cause.replace(/; choose from.*/s, '.')} ${meant}` }
 }
 
 function leaves(issue: Issue, parent: PropertyKey[]): Issue[] {
   const path = [...parent, ...issue.path]
   if (issue.code !== 'invalid_union') return [{ ...issue, path }]
-  const nearestFirst = issue.errors.toSorted((a, b) => a.length - b.length)
+  const faults = (issues: Issue[]): number => issues.flatMap(each => ('keys' in each ? each.keys : '')).length
+  const nearestFirst = issue.errors.toSorted((a, b) => faults(a) - faults(b))
   return nearestFirst.flatMap(([first]) => (first ? leaves(first, path) : []))
 }
 

@@ -9,6 +9,7 @@ import { listDenials } from './denials.ts'
 import { entriesOf } from './entries.ts'
 import { type Layer, lineIn } from './layer.ts'
 import type { KeyPath } from './locate.ts'
+import { oddSpaceIn } from './slips.ts'
 import { didYouMean } from './suggest.ts'
 
 type Warning = { path: KeyPath; why: string | undefined }
@@ -86,6 +87,8 @@ function whyPathIsIdle(pattern: string, { root, file }: Layer, context: Context)
   const inProject = (path: string): string => posix.join(root ?? context.cwd, path)
   if (file.deny?.except?.includes(pattern))
     return `${show(pattern)} protects nothing, since it is under deny.except too`
+  const space = oddSpaceIn(pattern)
+  if (space && !isThere(inProject(pattern))) return `${show(pattern)} protects nothing: ${space}`
   if (/[,;|]|\s[.*~/]/.test(pattern) && !isThere(inProject(pattern))) {
     return `${show(pattern)} is read as one name, and protects nothing; write each path as a string of its own`
   }

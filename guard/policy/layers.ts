@@ -7,10 +7,10 @@ import type { Found } from './discover.ts'
 import { additions, type Entry, entriesOf, opens } from './entries.ts'
 import type { Layer } from './layer.ts'
 import { parseLayer } from './parse.ts'
-import { readPins, sha256 } from './pins.ts'
+import { isPinned, pinsFor, readPins, sha256 } from './pins.ts'
 import { readPolicyFile } from './read-file.ts'
 
-export type FileLayer = Layer & Found & { sha256: string }
+export type FileLayer = Layer & Found & { bytes: Uint8Array; sha256: string }
 
 export type Loaded = {
   policy: Policy
@@ -26,15 +26,15 @@ export type Loaded = {
 export function loadLayers(found: Found[], context: Context, extra: Layer[] = [], fork?: ForkScope): Loaded {
   const files = found.map(each => {
     const bytes = readPolicyFile(each.source, context)
-    return { ...each, ...parseLayer(bytes, each.source), sha256: sha256(bytes) }
+    return { ...each, ...parseLayer(bytes, each.source), bytes, sha256: sha256(bytes) }
   })
   const lock = files.find(({ origin, file }) => origin === 'organisation' && file.locked)
-  const pins = files.some(({ origin }) => origin === 'project') ? readPins(context) : undefined
+  const pins = files.some(({ origin }) => origin === 'project') ? readPins(context) : new Map()
   const layers = files.map(each => ({
     ...each,
     trusted: lock
       ? each.origin === 'organisation'
-      : each.origin !== 'project' || pins?.get(each.source) === each.sha256,
+      : each.origin !== 'project' || isPinned(each.source, each.sha256, pins, context),
   }))
   const policy = buildPolicy([...layers, ...extra], context, fork)
   const notices = layers.flatMap(layer => {
@@ -45,7 +45,7 @@ export function loadLayers(found: Found[], context: Context, extra: Layer[] = []
     const remedy = `run \`dtree-guard trust\` to see the rest and allow it`
     const why = lock
       ? `${lock.source} forbids widening`
-      : `it ${pins?.has(source) ? 'has changed since it was trusted' : 'is not trusted'}; ${remedy}`
+      : `it ${pinsFor(source, pins, context).size > 0 ? 'has changed since it was trusted' : 'is not trusted'}; ${remedy}`
     return [...idle, `${source}: only its denials apply, and the rest is ignored, because ${why}`]
   })
   return { policy, layers, notices: [...new Set(notices)], lockedBy: lock?.source }

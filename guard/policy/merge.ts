@@ -7,7 +7,7 @@ import { fail, type Layer } from './layer.ts'
 /** A table in the making, with who gave each flag and setting which meaning. */
 type Draft = { table: Table; builtin?: string; claims: Map<string, { meaning: string; source: string }> }
 
-/** These change no verdict, so a built-in table that has none can be given one. */
+/** These change no verdict, so a layer can give a built-in table its own. */
 const remarks = new Set(['hint', 'caveat', 'starts'])
 
 export function emptyTable(name: string): Table {
@@ -50,6 +50,15 @@ export function withoutAliases(name: string, tables: Map<string, Table>): string
   return tableNamed(word, parent, tables)?.name ?? `${parent} ${word}`.trim()
 }
 
+/** The allowed command, if any, to which the rest of this name is only an operand. */
+export function takesAsOperand(name: string, tables: Map<string, Table>): string | undefined {
+  for (let above = parentOf(name); above; above = parentOf(above)) {
+    const table = tables.get(above)
+    if (table) return !table.hasSubcommands && (table.operands ?? table.grammar ?? table.forms?.[0]) ? above : undefined
+  }
+  return undefined
+}
+
 function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: Layer): void {
   const claim = (subject: string, meaning: string, ...keys: PropertyKey[]): boolean => {
     const earlier = claims.get(subject)
@@ -72,6 +81,7 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
     claim(flag, `a flag with the attached value ${JSON.stringify(type)}`, 'attached', flag)
   }
   for (const [key, value] of Object.entries(settings)) {
+    if (layer.builtin && remarks.has(key)) continue
     if (!claim(key, JSON.stringify(value), key) || layer.builtin) continue
     if (builtin && !remarks.has(key))
       fail(layer, [...path, key], `${builtin} fixes this setting; a layer can only add flags to it`)

@@ -7,6 +7,7 @@ import type { Context } from '../context.ts'
 import { stateDirectory } from '../xdg.ts'
 import { exists, readPolicyFile } from './read-file.ts'
 import { decode, parseToml } from './toml.ts'
+import { acrossWorktrees } from './worktree.ts'
 
 /** SHA-256 by the policy's path: the same bytes in another repository would open that repository's programs. */
 export type Pins = Map<string, string>
@@ -28,6 +29,18 @@ export function readPins(context: Context): Pins {
   const path = pinFile()
   if (!exists(path, context)) return new Map()
   return new Map(Object.entries(parseToml(decode(readPolicyFile(path, context), path), path, pinsSchema).pins))
+}
+
+/** The pins of this file and of the same file in the repository's other worktrees, its own first. */
+export function pinsFor(source: string, pins: Pins, context: Context): Pins {
+  const name = pins.size > 0 && acrossWorktrees(source, context)
+  const own = [...pins].filter(([path]) => path === source)
+  return new Map([...own, ...[...pins].filter(([path]) => name !== source && acrossWorktrees(path, context) === name)])
+}
+
+export function isPinned(source: string, hash: string, pins: Pins, context: Context): boolean {
+  const sameBytes = new Map([...pins].filter(([, pinned]) => pinned === hash))
+  return sameBytes.has(source) || pinsFor(source, sameBytes, context).size > 0
 }
 
 /** Replaces the file in one step, since a torn one would refuse everything. */

@@ -5,6 +5,7 @@ import { limits } from '../limits.ts'
 import { PolicyError } from './error.ts'
 import { explain } from './explain.ts'
 import { lineOf } from './locate.ts'
+import { syntaxSlip } from './slips.ts'
 
 const formatVersion = 1
 
@@ -44,6 +45,8 @@ function parseSyntax(text: string, source: string): Record<string, unknown> {
     return parse(text, { maxDepth: 16, unsafeKeyBehaviour: 'throw' })
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
+    const slip = syntaxSlip(text, error.line, error.column)
+    if (slip) throw new PolicyError(source, error.line, `invalid TOML: ${slip}`)
     // The message goes on to quote the file, which a symlink can make any file of the user's.
     const [cause = ''] = error.message.replace('Invalid TOML document', 'invalid TOML').split('\n')
     throw new PolicyError(source, error.line, cause.replace('an unsafe property', 'the key __proto__ or constructor'))

@@ -41,6 +41,8 @@ export type Policy = {
   reach?: PathPattern[]
   /** The policy file that allows no fork without the operating system's wall. */
   wallRequiredBy?: string
+  /** For each of dtree's own tables that gave way to a team's rule: where, and why. */
+  setAside?: string[]
 }
 
 /** One flag of each list must be given. */

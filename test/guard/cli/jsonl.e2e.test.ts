@@ -61,3 +61,39 @@ test('a reader that leaves ends it quietly', async () => {
   const { stdout, stderr } = await execa('sh', ['-c', script, cli], { cwd, env })
   expect([outcomes(stdout), stderr]).toEqual([[true], ''])
 })
+
+test("a line's cwd brings that folder's policy and files, and its id comes back", async () => {
+  const { run, at } = scratch({
+    'project/a.txt': '',
+    'other/b.txt': '',
+    'other/.dtree/policy.toml': 'deny.commands = ["ls"]',
+  })
+  const lines = [
+    { id: 0, command: 'cat *.txt' },
+    { id: 'b', command: 'cat *.txt', cwd: at('other') },
+    { id: { n: [1] }, command: 'ls', cwd: '../other' },
+    { id: null, command: 'ls', cwd: 7 },
+    { command: 'ls' },
+  ]
+  const input = lines.map(line => JSON.stringify(line)).join('\n')
+  const { stdout } = await run(['check', '--jsonl', '--spell-out'], { input })
+  const verdicts = stdout.split('\n').map(line => JSON.parse(line))
+  expect(verdicts.map(({ id }) => id)).toEqual(lines.map(({ id }) => id))
+  expect(verdicts.map(each => each.spelled ?? each.code ?? true)).toEqual([
+    'cat a.txt',
+    'cat b.txt',
+    'denied',
+    'input',
+    true,
+  ])
+})
+
+test.each([
+  [[], 'glob'],
+  [['--spell-out'], 'cat .env.example'],
+  [['--fork'], 'cat .env.example'],
+])('check --json %j on a glob gives %s', async (flags, result) => {
+  const { stdout } = await scratch({ 'project/.env.example': '' }).run(['check', '--json', ...flags, 'cat .e*'])
+  const { spelled, code } = JSON.parse(stdout)
+  expect(spelled ?? code).toBe(result)
+})

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs'
+import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
 import { check, openGuard } from '../../../guard/open.ts'
 import { has } from '../../support/programs.ts'
@@ -37,6 +38,63 @@ test('a pin is for these bytes in this place', async () => {
   write(paths.project, `${allowTool}\n`)
   expect(await widened(cwd)).toBe(false)
   expect((await openGuard({ cwd })).notices).toEqual([expect.stringContaining('has changed since it was trusted')])
+})
+
+test('after an edit, trust shows only the rules that changed', async () => {
+  const file = (flags: string, more: string) =>
+    `${more}\n${allowTool}[sets.s]\nswitches = [${flags}]\n[commands.other]\ninclude = ["s"]`
+  const { run, at, write, cwd } = scratch({ [paths.project]: file('"-x", "-y"', 'deny.paths = [".env", "*.pem"]') })
+  const shown = async () => (await run(['trust'])).stdout.split('\n').map(line => line.trim())
+  await shown()
+  const edited = file('"-z", "-x"', 'deny.paths = [".env"]\n[commands.third]')
+  write(paths.project, edited)
+  expect((await shown()).slice(1, -2)).toEqual([
+    ...['deny.paths', '- *.pem'],
+    ...['commands.other', '- switches -y', '+ switches -z'],
+    ...['commands.third', '+ allowed'],
+  ])
+  write(paths.project, `# A comment.\n${edited}`)
+  expect([(await shown())[0], await widened(cwd)]).toEqual([expect.stringContaining('none of its rules has'), true])
+  // As with a pin from the first release.
+  rmSync(at('state/dtree/trusted'), { recursive: true })
+  expect(await widened(cwd)).toBe(true)
+  write(paths.project, edited)
+  expect(await shown()).toEqual(expect.arrayContaining([expect.stringContaining('no copy'), 'mytool (new command)']))
+})
+
+test("a pin holds in the repository's worktrees, and in no folder that only says it is one", async () => {
+  const { run, cwd, at, write, env } = scratch({ [paths.project]: allowTool })
+  rmSync(at('project/.git'), { recursive: true })
+  const git = (...words: string[]) =>
+    execa('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', ...words], { cwd, env, extendEnv: false })
+  for (const words of [
+    'init',
+    'add .',
+    'commit -m a',
+    'worktree add ../one',
+    'worktree add ../two',
+    'clone . ../clone',
+  ]) {
+    await git(...words.split(' '))
+  }
+  for (const name of ['copied', 'linked', 'nested']) write(`${name}/.dtree/policy.toml`, allowTool)
+  write('copied/.git', readFileSync(at('one/.git')))
+  symlinkSync(at('project/.git'), at('linked/.git'))
+  write('nested/.git', 'gitdir: worktrees/x\n')
+  write('nested/worktrees/x/gitdir', `${at('nested/.git')}\n`)
+  write('nested/worktrees/x/commondir', `${at('project/.git')}\n`)
+  const trustedIn = async () => {
+    const names = ['project', 'one', 'two', 'clone', 'copied', 'linked', 'nested']
+    const results = await Promise.all(names.map(name => widened(at(name))))
+    return names.filter((_, index) => results[index])
+  }
+  await run(['trust', '--cwd', at('one')])
+  expect(await trustedIn()).toEqual(['project', 'one', 'two'])
+  write('two/.dtree/policy.toml', `${allowTool}[commands.more]`)
+  expect(await trustedIn()).toEqual(['project', 'one'])
+  expect((await run(['trust', '--cwd', at('two')])).stdout).toMatch(/trusted:\s+commands\.more\s+\+ allowed\nAgents/)
+  await run(['untrust'])
+  expect(await trustedIn()).toEqual([])
 })
 
 test('untrust works once the file is gone, and keeps the pins of other projects', async () => {

@@ -47,6 +47,35 @@ test.each([
   ['[deny]\ntools = []', '2: unknown key `deny.tools`; tools belongs at the top of the file, before any [table]'],
   ['tools = ["read"]', '1: tools: `read` is not known; did you mean `Read`?'],
   ['tools = ["Write"]', '1: tools: `Write` is not known; choose from "Bash"'],
+  ['[deny.paths]\n.env = "x"', '2: invalid TOML: put quotes around a key that is not a plain word: ".env" = ...'],
+  [
+    '[deny.paths]\n  config/*.pem="x"',
+    '2: invalid TOML: put quotes around a key that is not a plain word: "config/*.pem"',
+  ],
+  [
+    '[deny]\ncommands = { ps = "a=b", git stash = "x" }',
+    '2: invalid TOML: put quotes around a key that is not a plain word: "git stash"',
+  ],
+  ['[commands.kubectl get]', '1: invalid TOML: put quotes around the name: [commands."kubectl get"]'],
+  ['[commands../bin/x y.values]', '1: invalid TOML: put quotes around the name: [commands."./bin/x y".values]'],
+  [
+    '[commands.kubectl.get]',
+    '1: unknown key `commands.kubectl.get`; a subcommand has a table of its own: [commands."kubectl get"]',
+  ],
+  [
+    '[commands.gh.pr.view]\nswitches = ["-a"]',
+    '1: unknown key `commands.gh.pr`; a subcommand has a table of its own: [commands."gh pr view"]',
+  ],
+  ['[commands.a.exampels]\nrefuse = ["a"]', '1: unknown key `commands.a.exampels`; did you mean `examples`?'],
+  [
+    '[commands.a]\noperands = ["pods", "services"]',
+    '2: commands.a.operands: `pods` is not known. Each item is the type of one position; for one of these words, write operands = [["pods", "services"]]',
+  ],
+  ['[deny]\npaths\u00A0= []', '2: invalid TOML: it holds a no-break space (U+00A0); type a plain space'],
+  ['[deny]\npaths = [\n\u00A0\u00A0"a"]', '3: invalid TOML: it holds a no-break space'],
+  ['version =\u00A01', '1: invalid TOML: it holds a no-break space'],
+  ['[commands."a\u00A0b"]', '1: commands."a\u00A0b": it holds a no-break space'],
+  ['commands.a.switches = ["-a\u2003"]', '1: commands.a.switches: it holds an unusual space (U+2003)'],
   ['redirection = true', '1: unknown key `redirection`'],
   ['version = "1"', '1: version: expected 1'],
   [
@@ -73,5 +102,7 @@ test('a file of the largest size is read', () => {
 })
 
 test('a syntax error does not quote the file, which may be a link to a secret', () => {
-  expect(() => parse('TOKEN=hunter2')).toThrow(/^p\.toml:1: invalid TOML(?!.*hunter2)/s)
+  for (const secret of ['TOKEN=hunter2', 'hunter2/base64==']) {
+    expect(() => parse(secret)).toThrow(/^p\.toml:1: invalid TOML(?!.*hunter2)/s)
+  }
 })

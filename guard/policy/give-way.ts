@@ -1,0 +1,50 @@
+import { show } from '../verdict.ts'
+import { listDenials } from './denials.ts'
+import { type Entry, opens } from './entries.ts'
+import { type Layer, lineIn } from './layer.ts'
+import { mergeTables, parentOf, takesAsOperand, withoutAliases } from './merge.ts'
+
+/** The files of the first release, which every policy was written against. New commands and flags go into new files. */
+const fixed = new Set(
+  `archives binary checksums common compare files filters find git git-history git-refs go grep languages shell system text`
+    .split(' ')
+    .map(name => `policies/${name}.toml`),
+)
+
+export function isFixed({ builtin, source }: Layer): boolean {
+  return Boolean(builtin) && fixed.has(source)
+}
+
+/**
+ * Takes out the packs' tables, and those of later releases, that a team's own rules would collide with. So an upgrade
+ * neither breaks a policy nor changes what one of its tables allows. `setAside` says what went, and why.
+ */
+export function giveWay(entries: Entry[], layers: Layer[]): { entries: Entry[]; setAside: string[] } {
+  const isLater = ({ layer }: Entry): boolean => Boolean(layer.builtin) && !isFixed(layer)
+  const later = mergeTables(entries.filter(isLater))
+  const gone = new Map<string, string>()
+  const drop = (name: string | undefined, why: () => string): void => {
+    if (name && later.has(name) && !gone.has(name)) gone.set(name, why())
+  }
+  // No rule can be about `get pods` where `get` takes pods as an operand.
+  const makeRoomFor = (name: string, where: () => string): void => {
+    const above = takesAsOperand(withoutAliases(name, later), later)
+    drop(above, () => `${where()}: dtree's own ${show(above ?? '')} is off, since it cannot tell ${show(name)} apart`)
+  }
+  for (const entry of entries.filter(({ layer }) => !layer.builtin)) {
+    const { name, layer, parts } = entry
+    const where = (): string => lineIn(layer, ['commands', name])
+    const allows = layer.trusted && opens(entry)
+    const aliases = parts.flatMap(({ rules }) => rules.aliases ?? []).map(word => `${parentOf(name)} ${word}`.trim())
+    for (const own of allows ? [name, ...aliases] : []) {
+      drop(own, () => `${where()}: this table takes the place of dtree's own for ${show(own)} and its subcommands`)
+    }
+    if (allows || parts.some(({ rules }) => rules.refuse)) makeRoomFor(name, where)
+  }
+  for (const layer of layers) {
+    for (const { subject, path } of listDenials(layer, 'commands')) makeRoomFor(subject, () => lineIn(layer, path))
+  }
+  // A subcommand goes with its program, whose table may hold what makes it safe.
+  const isGone = (name: string): boolean => name !== '' && (gone.has(name) || isGone(parentOf(name)))
+  return { entries: entries.filter(entry => !isLater(entry) || !isGone(entry.name)), setAside: [...gone.values()] }
+}

@@ -1,0 +1,33 @@
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import type { Context } from '../context.ts'
+import { searchUpward } from './discover.ts'
+import { readPolicyFile, realPath } from './read-file.ts'
+
+/** A name for a project's policy file that is the same in each worktree of its repository, and nowhere else. */
+export function acrossWorktrees(source: string, context: Context): string {
+  try {
+    const { repository } = searchUpward({ ...context, cwd: dirname(dirname(source)) })
+    const store = repository && storeOf(repository, context)
+    return store ? `${store}\0${relative(repository, source)}` : source
+  } catch {
+    // A folder that is gone or closed is nobody's worktree.
+    return source
+  }
+}
+
+/** Any folder can say that it is a worktree, so the repository has to name it too. See gitrepository-layout(5). */
+function storeOf(root: string, context: Context): string | undefined {
+  const dotGit = join(root, '.git')
+  const kind = context.kindOf(dotGit)
+  if (kind !== 'file') return kind === 'folder' ? dotGit : undefined
+  const named = (file: string): string =>
+    resolve(
+      dirname(file),
+      readPolicyFile(file, context)
+        .toString()
+        .replace(/^gitdir: |\r?\n$/g, ''),
+    )
+  const record = realPath(named(dotGit), context)
+  if (basename(dirname(record)) !== 'worktrees') return undefined
+  return realPath(dirname(named(join(record, 'gitdir'))), context) === root ? dirname(dirname(record)) : undefined
+}
