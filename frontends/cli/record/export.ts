@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs'
 import { staleReports } from '../../../core/session.ts'
+import { findDecision } from '../../shared/record/find.ts'
+import { markdownRecord } from '../../shared/record/markdown.ts'
+import { decisionRecord } from '../../shared/record/record.ts'
 import { jsonText, print, warn } from '../print.ts'
-import { findDecision } from './find.ts'
-import { markdownRecord } from './markdown.ts'
 import { writeOutput } from './output.ts'
-import { decisionRecord } from './record.ts'
 
 type ExportFlags = { json?: boolean; output?: string; force?: boolean }
 

@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs'
 import { optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
+import { listDecisions } from '../../shared/record/find.ts'
+import { type Outcome, outcomeOf } from '../../shared/record/outcome.ts'
+import { askedAt } from '../../shared/record/record.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { print, printJson, warn } from '../print.ts'
-import { listDecisions } from './find.ts'
-import { type Outcome, outcomeOf } from './outcome.ts'
-import { askedAt } from './record.ts'
 
 type Row = {
   id: string

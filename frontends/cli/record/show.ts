@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs'
 import { staleReports } from '../../../core/session.ts'
+import { findDecision } from '../../shared/record/find.ts'
 import { print, warn } from '../print.ts'
-import { findDecision } from './find.ts'
 import { treeText } from './text.ts'
 
 export function show(id: string | undefined): void {

@@ -9,6 +9,8 @@ import {
   totalUsage,
 } from '../../../core/session.ts'
 import { startNavigation } from '../../shared/navigation.ts'
+import { outcomeOf } from '../../shared/record/outcome.ts'
+import { askedAt } from '../../shared/record/record.ts'
 import { type Block, gap, present, text } from '../../shared/view/blocks.ts'
 import { choiceBlocks } from '../../shared/view/choice.ts'
 import { mapBlocks } from '../../shared/view/map.ts'
@@ -17,8 +19,6 @@ import { reportBlocks } from '../../shared/view/report.ts'
 import { answerStatus } from '../../shared/view/review.ts'
 import type { ViewState } from '../../shared/view/state.ts'
 import { optionName, usageSummary } from '../../shared/view/words.ts'
-import { outcomeOf } from './outcome.ts'
-import { askedAt } from './record.ts'
 
 /** Every screen of a tree, one below the other: the map, each question, and each branch that was tried. */
 export function treeText({ id, tree }: StoredTree, stale: Record<Key, string[]>, columns: number): string {

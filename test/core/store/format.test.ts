@@ -4,7 +4,7 @@ import { staleReports } from '../../../core/report/stale.ts'
 import { TreeLog } from '../../../core/store/log.ts'
 import { readStored } from '../../../core/store/stored.ts'
 import { eventSchema } from '../../../core/tree/events.ts'
-import { decisionRecord } from '../../../frontends/cli/record/record.ts'
+import { decisionRecord } from '../../../frontends/shared/record/record.ts'
 import { opening } from '../tree/events.ts'
 import { scratchStore, storeTree } from './scratch.ts'
 

@@ -22,7 +22,7 @@ import { deadOwner, explained, queued } from '../../core/tree/events.ts'
 import { startLab } from '../../support/lab.ts'
 import { has } from '../../support/programs.ts'
 import { decision, files, story } from '../../support/story.ts'
-import { hostileTexts } from './record/hostile.ts'
+import { hostileTexts } from '../shared/record/hostile.ts'
 
 async function start(options = {}) {
   const lab = await startLab({ script: story(), files, ...options })

@@ -1,5 +1,5 @@
 import { letterOf } from '../../../core/session.ts'
-import { oneLine, present } from '../../shared/view/blocks.ts'
+import { oneLine, present } from '../view/blocks.ts'
 import { mermaidText } from './escape.ts'
 import type { RecordedDecision, RecordedOption } from './record.ts'
 

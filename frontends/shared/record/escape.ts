@@ -1,5 +1,5 @@
 import { printable } from '../../../guard/guard.ts'
-import { oneLine } from '../../shared/view/blocks.ts'
+import { oneLine } from '../view/blocks.ts'
 
 // Text from a model, a file or the user, made to stay text in Markdown and in Mermaid.
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import type { NewEvent } from '../../../../core/tree/events.ts'
-import { outcomeOf } from '../../../../frontends/cli/record/outcome.ts'
+import { outcomeOf } from '../../../../frontends/shared/record/outcome.ts'
 import { after, ask, confirmed, handed, opened, treeWith } from '../../../core/tree/events.ts'
 
 const closed = (reply?: string): NewEvent => ({ type: 'closed', reply })

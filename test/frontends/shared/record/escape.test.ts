@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { code, fenced, inline, mermaidText } from '../../../../frontends/cli/record/escape.ts'
-import { markdownRecord } from '../../../../frontends/cli/record/markdown.ts'
-import { mermaidTree } from '../../../../frontends/cli/record/mermaid.ts'
-import { decisionRecord } from '../../../../frontends/cli/record/record.ts'
 import { treeText } from '../../../../frontends/cli/record/text.ts'
+import { code, fenced, inline, mermaidText } from '../../../../frontends/shared/record/escape.ts'
+import { markdownRecord } from '../../../../frontends/shared/record/markdown.ts'
+import { mermaidTree } from '../../../../frontends/shared/record/mermaid.ts'
+import { decisionRecord } from '../../../../frontends/shared/record/record.ts'
 import { printable } from '../../../../guard/printable.ts'
 import { hostileTexts, treeOf } from './hostile.ts'
 

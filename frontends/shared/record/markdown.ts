@@ -1,6 +1,6 @@
 import { sameLabel } from '../../../core/session.ts'
-import { present } from '../../shared/view/blocks.ts'
-import { reversibility } from '../../shared/view/words.ts'
+import { present } from '../view/blocks.ts'
+import { reversibility } from '../view/words.ts'
 import { code, fenced, inline } from './escape.ts'
 import { mermaidTree } from './mermaid.ts'
 import type { DecisionRecord, RecordedDecision, RecordedOption, RecordedReport } from './record.ts'
