@@ -30,6 +30,11 @@ function controlsOf({ toolbar, blocks }: View): { id: string; key?: string }[] {
   return [...toolbar, ...leavesOf(blocks).flatMap(inBlock)]
 }
 
+/** Whether the view still has the control that is drawn under this key. */
+export function hasControl(view: View, element: string): boolean {
+  return controlsOf(view).some(({ id }) => id === element.replace(/^input:/, 'enter:'))
+}
+
 export function spareKeys(view: View): string[] {
   const taken = controlsOf(view).map(({ key }) => key)
   return hotkeys.filter(key => !taken.includes(key))

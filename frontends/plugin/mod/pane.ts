@@ -4,6 +4,7 @@ import { type EngineCalls, type ModCalls, quietly, type Size, type Turns } from 
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
 import type { Host } from './host.ts'
+import { hasControl } from './keys.ts'
 import { hostModels } from './models.ts'
 import { parentRules } from './rules.ts'
 
@@ -48,6 +49,8 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     pane.view = view
     $.ui.status(status)
     $.ui.invalidate('ui.render')
+    // Claude Code would move the focus to some other control, and a field there would take the hotkeys.
+    if (pane.ring && pane.ring !== 'help' && !hasControl(view, pane.ring)) focus('help')
     pane.isHelping &&= view.place === before.place
     if (view.place !== before.place) pane.scrollTo = 'start'
     else if (view.reveal && view.reveal !== before.reveal) pane.scrollTo = { key: `box:${view.reveal}` }

@@ -17,8 +17,8 @@ export const hasDiff = (change: Change): boolean => changeLines(change).length >
 
 /** One proposed change: its file, what it does, its size, and whether it applies. */
 export function changeHeading(change: Change, columns: number): Block {
-  const path = span(`${shorten(oneLine(change.path), columns - 4)} `, 'accent')
-  return led(span('• ', 'dim'), path, ...prose(change.what), ...lineCounts([change]), ...checkMark(change))
+  const path = span(shorten(oneLine(change.path), columns - 4), 'accent')
+  return led(span('• ', 'dim'), path, ...lineCounts([change]), ...prose(` ${change.what}`), ...checkMark(change))
 }
 
 function checkMark({ applies, problem }: Change): Span[] {

@@ -83,7 +83,7 @@ export function sizeMark(changes: Change[]): Span[] {
   return present(
     span(plural(sizeOf(changes).files, 'file')),
     ...counts,
-    counts.length > 0 && uncounted > 0 && span(`, ${uncounted} not counted`, 'dim'),
-    failing > 0 && span(`, ${failing} not applying`, 'bad'),
+    counts.length > 0 && uncounted > 0 && span(`, ${plural(uncounted, 'change')} not counted`, 'dim'),
+    failing > 0 && span(`, ${plural(failing, 'change')} not applying`, 'bad'),
   )
 }

@@ -3,8 +3,6 @@ import type { Block, Button, Span } from './blocks.ts'
 
 // The front ends lay a view out. These say beforehand how much of it will fit.
 
-/** What a line that wraps leaves unused, about a word. */
-const raggedEdge = 8
 /** No terminal shows more of one text, and measuring is slow. */
 const longest = 20_000
 
@@ -33,8 +31,9 @@ export function shorten(text: string, columns: number): string {
 export function clamp(spans: Span[], columns: number, lines: number): Span[] {
   if (lines === Infinity) return spans
   const flat = spans.map(each => ({ ...each, text: each.text.replace(/\s*\n\s*/g, ' ') }))
-  if (linesOf(flat, columns) <= lines) return flat
-  let left = (lines === 1 ? columns : lines * (columns - raggedEdge)) - 1
+  const widths = lineWidths(flat, columns)
+  if (widths.length <= lines) return flat
+  let left = sum(widths.slice(0, lines - 1)) + columns - 1
   return flat.flatMap(({ text, tone }) => {
     const room = left
     left -= widthOf(text)
@@ -45,11 +44,22 @@ export function clamp(spans: Span[], columns: number, lines: number): Span[] {
   })
 }
 
-function linesOf(spans: Span[], columns: number): number {
-  const paragraphs = spans.map(({ text }) => text).join('')
-  const wrapped = (width: number): number =>
-    width <= columns ? 1 : Math.ceil(width / Math.max(1, columns - raggedEdge))
-  return sum(paragraphs.split('\n').map(each => wrapped(widthOf(each))))
+/** How wide each line is that the spans wrap to. */
+function lineWidths(spans: Span[], columns: number): number[] {
+  const room = Math.max(1, columns)
+  const paragraphs = spans.map(({ text }) => text.slice(0, longest)).join('')
+  return paragraphs.split('\n').flatMap(paragraph => {
+    const widths: number[] = []
+    let used = 0
+    for (const width of paragraph.split(/(?<= )/).map(widthOf)) {
+      if (used > 0 && used + width > room) {
+        widths.push(used)
+        used = 0
+      }
+      for (used += width; used > room; used -= room) widths.push(room)
+    }
+    return [...widths, used]
+  })
 }
 
 /** As the pane draws it, which is the wider way: `a: Label` or `[ Label ]`. */
@@ -68,7 +78,7 @@ export function buttonRows(buttons: Button[], columns: number): number {
 export function heightOf(blocks: Block[], columns: number): number {
   return sum(
     blocks.map(block => {
-      if (block.kind === 'text') return linesOf(block.spans, columns - (block.lead?.text.length ?? 0))
+      if (block.kind === 'text') return lineWidths(block.spans, columns - (block.lead?.text.length ?? 0)).length
       if (block.kind === 'buttons') return buttonRows(block.buttons, columns)
       return block.kind === 'box' ? heightOf(block.blocks, columns) : 1
     }),

@@ -17,8 +17,8 @@ import { progress } from './progress.ts'
 import type { ViewState } from './state.ts'
 import { callSummary, elapsed, plural, reversibility, usageSummary } from './words.ts'
 
-export function section(title: string, blocks: Block[]): Block[] {
-  return blocks.length === 0 ? [] : [text(title, 'strong'), ...blocks]
+function section(title: string, blocks: Block[]): Block[] {
+  return blocks.length === 0 ? [] : [gap, text(title, 'strong'), ...blocks]
 }
 
 export const bullets = (items: string[]): Block[] => items.map(item => led(span('• ', 'dim'), ...prose(item)))
@@ -52,7 +52,6 @@ export function reportBlocks(state: ViewState, key: Key): Block[] {
     line(...prose(report.outcome)),
     line(reversibility(report.reversible), dot, ...sizeMark(report.changes), ...(star ? [dot, star] : [])),
     ...followUpBlocks(state, key),
-    gap,
     ...section(
       'Steps',
       report.steps.map((step, index) => led(span(`${index + 1}. `, 'dim'), ...prose(step))),
@@ -120,7 +119,7 @@ function forkBlocks({ tree, now, columns, rows }: ViewState, key: Key): Block[] 
     'Refused by the guard',
     refused.map(call => callBlock(call, tree.cwd)),
   )
-  return present(...(rows === undefined ? listed : [folded]), text(`This fork: ${cost.join(', ')}`, 'dim'))
+  return present(...(rows === undefined ? [...listed, gap] : [gap, folded]), text(`This fork: ${cost.join(', ')}`, 'dim'))
 }
 
 function callBlock(call: Call, cwd: string): Block {

@@ -1,6 +1,7 @@
-import { type Answer, composeAnswer, type Tree, unanswered } from '../../../core/session.ts'
+import { type Answer, composeAnswer, fitOf, type Key, parentOf, starIn, type Tree, unanswered } from '../../../core/session.ts'
 import { type Block, button, buttons, led, oneLine, present, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'
+import { optionName } from './words.ts'
 
 export function draftAnswer({ tree, navigation, stale }: ViewState): Omit<Answer, 'id'> | undefined {
   return composeAnswer(tree, navigation.draft, Object.keys(stale))
@@ -22,10 +23,22 @@ export function reviewBlocks(state: ViewState): Block[] {
   const toggle = draft.withFindings ? 'Leave the findings out' : 'Put the findings in'
   return present<Block>(
     text('Your answer, as Claude will get it', 'strong'),
+    ...answer.picks.flatMap(key => doubtsAbout(state, key)),
     !tree.closed && { kind: 'input', id: 'note', key: 'n', label: 'Note', placeholder: 'optional', value: draft.note },
     !tree.closed && hasFindings && buttons([button('findings', toggle, { type: 'toggle-findings' }, 'j')]),
     { kind: 'box', id: 'answer', border: 'accent', blocks: [text(answer.text)] },
   )
+}
+
+/** An option is picked in order to explore it, and stays picked whatever the fork then finds. */
+function doubtsAbout({ tree }: ViewState, key: Key): Block[] {
+  const star = starIn(tree, parentOf(key))
+  const isOverruled = star?.by === 'conclusion' && star.key !== key
+  const doubts = present(
+    fitOf(tree, key)?.level === 'blocked' && `${optionName(tree, key, 30)} is blocked.`,
+    isOverruled && !tree.choices[parentOf(key)]?.multiSelect && `The conclusion is ${optionName(tree, star.key, 30)}.`,
+  )
+  return present(doubts.length > 0 && led(span('! ', 'warn'), span(doubts.join(' '), 'warn')))
 }
 
 /** What became of the answer, or of the question. */

@@ -7,7 +7,9 @@ import { optionName } from './words.ts'
 
 export type Aspect = { name: string; cell: (key: Key, columns: number) => Block[] }
 
-const narrowestCell = 20
+const narrowestCell = 16
+/** The names of the rows go above them before a cell gets narrower than this. */
+const fairCell = 20
 const widestName = 16
 
 /** A column for each of `keys`, and a row for each aspect. The decision's other options are named below. All can be picked. */
@@ -18,7 +20,7 @@ export function optionTable(state: ViewState, choice: Key, keys: Key[], aspects:
   const most = Math.max(1, Math.floor((state.columns + 2) / (narrowestCell + 2)))
   const across = Math.max(1, Math.ceil(keys.length / Math.ceil(keys.length / most)) || 1)
   return present<Block>(
-    ...inGroups(keys, across).flatMap(group => [gap, ...table(state, group, aspects)]),
+    ...inGroups(keys, across).flatMap(group => [gap, ...table(state, group, across, aspects)]),
     others.length > 0 && gap,
     ...others.map(key => ({
       ...pickButton(state, key, state.columns - 36),
@@ -33,10 +35,10 @@ function starAfter(state: ViewState, key: Key): Span[] {
 }
 
 /** The aspects are named at the left where there is room, and else above their rows. */
-function table(state: ViewState, keys: Key[], aspects: Aspect[]): Block[] {
+function table(state: ViewState, keys: Key[], across: number, aspects: Aspect[]): Block[] {
   const nameWidth = Math.min(widestName, Math.max(0, ...aspects.map(({ name }) => widthOf(name))))
-  const cellIn = (columns: number): number => Math.floor((columns + 2) / keys.length) - 2
-  const isNamedAtLeft = cellIn(state.columns - nameWidth - 2) >= narrowestCell
+  const cellIn = (columns: number): number => Math.floor((columns + 2) / across) - 2
+  const isNamedAtLeft = cellIn(state.columns - nameWidth - 2) >= fairCell
   const cell = cellIn(isNamedAtLeft ? state.columns - nameWidth - 2 : state.columns)
   const row = (name: Block[], cells: Block[][]): Block[] =>
     isNamedAtLeft ? [{ kind: 'row', widths: [nameWidth], cells: [name, ...cells] }] : [...name, { kind: 'row', cells }]

@@ -34,7 +34,7 @@ import { callsBlocks, reportBlocks } from './report.ts'
 import { answerStatus, reviewBlocks } from './review.ts'
 import type { ViewState } from './state.ts'
 import { toolbar } from './toolbar.ts'
-import { dollars, optionName, usageSummary, withoutTicks } from './words.ts'
+import { dollars, optionName, tokenCount, usageSummary, withoutTicks } from './words.ts'
 
 export function emptyView(notice = 'Claude is not waiting on a question. The next one will appear here.'): View {
   return { place: 'empty', toolbar: [], blocks: [text(notice, 'dim')], footer: [] }
@@ -125,9 +125,10 @@ function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
   return present(line(...prose(ending)), isUntouched && text(offer, 'dim'))
 }
 
-function spending({ tree, spendCap }: ViewState): Span[] {
+function spending({ tree, spendCap, columns }: ViewState): Span[] {
   if (!tree.runs.some(({ usage }) => usage)) return []
   const { costUsd, ...tokens } = totalUsage(tree.runs)
   const forks = costUsd === undefined ? '' : `; forks ${dollars(costUsd)} of ${dollars(spendCap)}`
-  return [span(`This question: ${usageSummary(tokens)}${forks}`, 'dim')]
+  const whole = `This question: ${usageSummary(tokens)}${forks}`
+  return [span(whole.length <= columns ? whole : `This question: ${tokenCount(tokens)} tokens${forks}`, 'dim')]
 }
