@@ -11,7 +11,7 @@ test('explain and explore print the contract, reuse what is paid for, and explor
 
   expect(await json('explain', '--session', session)).toEqual(decision)
   const readable = await lab.run('dtree', ['explain'])
-  expect(readable.stdout).toMatch(/^Which database\?.*A\. SQLite {2}★ recommended.*B\. Postgres/s)
+  expect(readable.stdout).toMatch(/^Which database\?.*A\. SQLite {2}easy to undo {2}★ recommended.*B\. Postgres/s)
 
   const explored = await lab.run('dtree', ['explore', 'B', '--json'])
   const [real, invented] = report('Postgres').evidence

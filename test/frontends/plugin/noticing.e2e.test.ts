@@ -76,7 +76,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     for (const shown of [
       'Which database?',
       'keeps everything in memory',
-      'a: SQLite  ★ recommended',
+      'a: SQLite    easy to undo    ★ recommended',
       'There is one writer.',
       'Meaning of Postgres',
       '→ Sequel of Postgres',
@@ -164,7 +164,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     await terminal.say('hello')
     await terminal.waitFor('Heard: hello')
     await terminal.say('/explain nonsense')
-    await terminal.waitFor(/a to h.*other <answer>, all, compare, map, back, top, stop,\s+continue/s)
+    await terminal.waitFor(/a to h.*other <answer>.*ask <question>.*conclude.*continue/s)
     if (process.platform === 'linux')
       expect(processesOf(lab).filter(({ command }) => command.includes('engine.js'))).toEqual([])
     await terminal.say('/explain')

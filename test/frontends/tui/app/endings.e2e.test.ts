@@ -62,7 +62,7 @@ test.skipIf(!has('tmux'))(
     await expectRestored('Ctrl-Z')
     await shell.resize(130, 30)
     await shell.type('fg\r')
-    await shell.waitFor(/a: SQLite.*b: Postgres/)
+    await shell.waitFor(/^dtree.{118}q: Quit/)
     await press(shell, 'm', '◐ exploring')
     await shell.resize(80, 24)
 

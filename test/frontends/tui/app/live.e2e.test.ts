@@ -52,14 +52,14 @@ test.skipIf(!has('tmux'))(
     await claude.waitFor('Heard: ')
 
     await prompt(claude, 'ask')
-    await Promise.all([claude.waitFor("Claude Code's own dialog"), tui.waitFor('Pro of SQLite')])
+    await Promise.all([claude.waitFor("Claude Code's own dialog"), tui.waitFor('Meaning of SQLite')])
     await tui.keys('b', 'y', 'y')
     await tui.waitFor('✓ Sent to Claude: ')
     await claude.waitFor('Tool said Postgres.')
 
     await prompt(claude, 'go')
     await tui.waitForGone('Sent to Claude')
-    await tui.waitFor('Pro of SQLite')
+    await tui.waitFor('Meaning of SQLite')
     await press(tui, 'b', 'y: Confirm B')
     // Held still, the app gets its Confirm for a question that closed while it was not looking.
     const app = processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid ?? Number.NaN
