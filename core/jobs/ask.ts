@@ -74,11 +74,12 @@ export async function* askFork<T>(
 ): Progress<T> {
   const host = findHost()
   await requireProof(host, signal)
+  const env = { ...process.env, ...(await models?.login?.()) }
   const from = (point: ForkPoint): Progress<T> =>
     runFork({
       ...request,
       host,
-      env: process.env,
+      env,
       point,
       openGuard: async settings => {
         request.onSettings?.(settings)

@@ -15,6 +15,8 @@ export type HostModels = {
   inConversation: HostModel
   /** The conversation's rules that no settings file holds. It rejects if they cannot be known. */
   parentRules?: () => Promise<ParentRules>
+  /** The variables that log Claude Code in, which it may have kept from this process. They go to a fork alone. */
+  login?: () => Promise<Record<string, string>>
 }
 
 /** All that performing a run needs. `tree` is as it was at the start. */

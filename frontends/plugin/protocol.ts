@@ -4,7 +4,7 @@ import type { Action } from '../shared/actions.ts'
 import type { View } from '../shared/view/blocks.ts'
 
 /** Claude Code keeps its own copy of the mod, which can be older than the engine. Raise this with any change below. */
-export const protocolVersion = 4
+export const protocolVersion = 5
 
 /** The main agent's turns since the mod was loaded. The mod counts them, as the engine may start late. */
 export type Turns = { started: number; isRunning: boolean }

@@ -1,11 +1,12 @@
 import { type EngineCalls, type ModCalls, protocolVersion, quietly } from '../protocol.ts'
 import { link } from '../rpc.ts'
 import type { Host } from './host.ts'
+import { folders } from './withheld.ts'
 
 /** Starts the engine under Node. If it cannot start or dies, `onGone` hears why and every call to it rejects. */
 export function startEngine($: Host, calls: ModCalls, options: object, onGone: (why: string) => void): EngineCalls {
   const argv = ['/bin/sh', `${$.plugin.root}/start.sh`, String(protocolVersion), JSON.stringify(options)]
-  const child = $.process.open({ argv })
+  const child = folders($).then(env => $.process.open({ argv, env }))
   // A failed write means that the engine has gone, which the read loop reports.
   const engine = link<EngineCalls>(calls, text => quietly(child.then(({ token }) => $.process.send({ token, text }))))
 

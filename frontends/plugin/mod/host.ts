@@ -43,7 +43,7 @@ export type Host = {
     fill: (prompt: { text: string; mode: 'append' }) => Promise<{ isFilled: boolean }>
   }
   process: {
-    open: (request: { argv: string[] }) => Promise<Child>
+    open: (request: { argv: string[]; env?: Record<string, string> }) => Promise<Child>
     send: (input: Child & { text: string }) => Promise<void>
     read: (child: Child) => Promise<{ stream: 'stdout' | 'stderr'; text: string } | { exit: unknown }>
     end: (child: Child) => Promise<void>

@@ -7,6 +7,7 @@ import type { Host } from './host.ts'
 import { hasControl } from './keys.ts'
 import { hostModels } from './models.ts'
 import { parentRules } from './rules.ts'
+import { login } from './withheld.ts'
 
 export type PluginOptions = { gateModel?: string; autoOpen?: boolean }
 
@@ -95,6 +96,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   const calls: ModCalls = {
     ...hostModels($, options.gateModel || 'haiku'),
     parentRules: () => parentRules($),
+    login: () => login($),
     show: async (view, status) => show(view, status ?? undefined),
     offerPane,
     closePane: async () => (pane.isAsking ? undefined : $.ui.close({ id })),
