@@ -58,8 +58,8 @@ await Promise.all([
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
     define: { 'import.meta.url': '__filename' },
-    // Large, and needed only where there is a policy file, or globs are spelled out.
-    external: ['zod', 'smol-toml', 're2js', 'minimatch'],
+    // A plain check needs none of these, and would take longer to load with them.
+    external: ['zod', 'smol-toml', 're2js', 'minimatch', 'unbash', 'jsonc-parser'],
   }),
   buildPlugin('dist/plugin'),
 ])

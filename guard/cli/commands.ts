@@ -8,6 +8,8 @@ export const options = {
   user: { type: 'boolean', about: "write your own policy, not the project's" },
   yes: { type: 'boolean', about: 'do not ask, even on a terminal' },
   limit: { type: 'string', value: 'N', about: 'show N of each list (default: 10)' },
+  defer: { type: 'boolean', about: 'approve reads, deny what a policy denies, and leave the rest to the agent' },
+  agent: { type: 'string', value: 'NAME', about: 'with --defer: claude (default), codex or gemini' },
   log: { type: 'boolean', about: 'keep each verdict in the local log' },
   help: { type: 'boolean', short: 'h', about: 'show this help' },
   version: { type: 'boolean', short: 'V', about: 'show the version' },
@@ -20,7 +22,7 @@ export type Request = { operands: string[] } & {
 }
 
 export type Command = {
-  name: 'check' | 'list' | 'init' | 'test' | 'trust' | 'untrust' | 'log' | 'replay' | 'hook'
+  name: 'check' | 'list' | 'init' | 'test' | 'trust' | 'untrust' | 'log' | 'replay' | 'hook' | 'install' | 'uninstall'
   operands?: string
   about: string
   details: string
@@ -80,8 +82,24 @@ export const commands: Command[] = [
   },
   {
     name: 'hook',
-    about: "Answer Claude Code's PreToolUse hook, for a read-only agent.",
-    details: 'Register it as "dtree-guard hook || exit 2". It reads the call from stdin and denies on any error.',
-    options: ['policy', 'log'],
+    about: "Answer an agent's hook: for every day with --defer, or else for a read-only agent.",
+    details:
+      'It reads the call from stdin. Without --defer it denies on any error: register "dtree-guard hook || exit 2".',
+    options: ['defer', 'agent', 'policy', 'log'],
+  },
+  {
+    name: 'install',
+    operands: 'claude|codex|gemini',
+    about: "Put hook --defer in an agent's settings.",
+    details:
+      'Under Claude Code, reads in a project then need no prompt. Under the others it cannot approve, and only denies.',
+    options: [],
+  },
+  {
+    name: 'uninstall',
+    operands: 'claude|codex|gemini',
+    about: "Take that hook out of an agent's settings.",
+    details: 'The rest of the file stays as it is.',
+    options: [],
   },
 ]

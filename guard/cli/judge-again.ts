@@ -1,9 +1,10 @@
+import { openEverydayGuard } from '../everyday/open.ts'
 import { hookRules } from '../host/hook-rules.ts'
 import type { LogEntry } from '../log/entry.ts'
 import { showCall, Tally } from '../log/summary.ts'
 import { machineContext } from '../machine.ts'
-import { type Guard, openGuard, openGuardWith } from '../open.ts'
-import type { ToolVerdict } from '../tool-call.ts'
+import { openGuard, openGuardWith } from '../open.ts'
+import type { ToolCall, ToolVerdict } from '../tool-call.ts'
 
 export type Flip = { entry: LogEntry; now: ToolVerdict }
 
@@ -13,6 +14,8 @@ export type Replay = {
   /** Why each of the other entries was left out. */
   leftOut: Tally<string>
 }
+
+type Guard = { checkToolCall: (call: ToolCall) => ToolVerdict | Promise<ToolVerdict>; policyError?: string }
 
 /** Judges each logged call again where it was made, with `policy` on top of the layers that are there now. */
 export async function replay(entries: AsyncIterable<LogEntry>, policy?: string): Promise<Replay> {
@@ -28,7 +31,7 @@ export async function replay(entries: AsyncIterable<LogEntry>, policy?: string):
       result.leftOut.add(problem, problem)
       continue
     }
-    const now = guard.checkToolCall({ tool, input })
+    const now = await guard.checkToolCall({ tool, input })
     result.judged++
     if (now.allowed !== entry.allowed)
       result.flips.add(JSON.stringify([cwd, tool, showCall(entry), entry.allowed]), { entry, now })
@@ -37,6 +40,7 @@ export async function replay(entries: AsyncIterable<LogEntry>, policy?: string):
 }
 
 function guardOf({ cwd, project, by }: LogEntry, policy?: string): Promise<Guard> {
+  if (by === 'defer') return openEverydayGuard({ cwd, project, policy, dry: true })
   if (by !== 'hook') return openGuard({ cwd, project, policy, fork: by === 'fork' })
   return openGuardWith({ cwd, project, policy }, { hostRules: () => hookRules(machineContext(project ?? cwd)).denials })
 }

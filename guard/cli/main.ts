@@ -11,7 +11,9 @@ async function main([name = '', ...rest]: string[]): Promise<number> {
   const request = readArguments(command, rest)
   if (request.help || request.version) return answerAbout(command, request)
   if (command.name === 'check') return check(request)
-  if (command.name === 'hook') return (await import('./hook.ts')).run(request)
+  if (command.name === 'hook') return (await (request.defer ? import('./defer.ts') : import('./hook.ts'))).run(request)
+  if (command.name === 'install' || command.name === 'uninstall')
+    return (await import('./install.ts'))[command.name](request)
   return (await import('./team-commands.ts'))[command.name](request)
 }
 

@@ -1,4 +1,5 @@
 import type { Approved } from '../shell/approved.ts'
+import { retype } from '../shell/expansion.ts'
 import { quote } from '../shell/quote.ts'
 import { noCdHooks, renderLine } from '../shell/render.ts'
 import { saveLauncher } from './launcher.ts'
@@ -10,7 +11,8 @@ const answersWithOne = ['grep', 'egrep', 'fgrep', 'rg', 'diff', 'git grep', 'git
  * The command that the hook hands back. Claude Code applies the user's rules to it, and reads the meaning of an exit
  * code from its last program. So it ends with the typed text, in a place that the shell never reaches.
  */
-export function renderForHost(typed: string, commands: Approved[]): string {
+export function renderForHost(source: string, commands: Approved[]): string {
+  const typed = commands.some(wasSpelledOut) ? inLiteralWords(commands) : source
   if (!commands.some(({ table }) => table.grammar === 'cd')) {
     return `${renderLine(commands, throughLauncher)}; \\builtin exit\n${typed}`
   }
@@ -20,6 +22,24 @@ export function renderForHost(typed: string, commands: Approved[]): string {
     throughLauncher(text, each, each === commands.at(-1) && answersWithOne.includes(each.table.name)),
   )
   return `if [[ -n always ]]; then ${noCdHooks} ${line}; else\n${typed}\nfi`
+}
+
+function wasSpelledOut({ command, typed = command }: Approved): boolean {
+  return (
+    typed.words.length !== command.words.length || typed.words.some(({ text }, at) => text !== command.words[at]?.text)
+  )
+}
+
+/** Claude Code does not expand a glob before it applies its rules. */
+function inLiteralWords(commands: Approved[]): string {
+  return commands
+    .flatMap(({ command }) => [
+      ...command.words.map(({ text }) => retype(text)),
+      ...command.redirections,
+      command.operator,
+    ])
+    .slice(0, -1)
+    .join(' ')
 }
 
 /**

@@ -5,7 +5,7 @@ export const entrySchema = z.object({
   time: z.string(),
   cwd: z.string(),
   project: z.string().optional(),
-  /** `fork` or `hook`, which add rules of their own to the policy. */
+  /** `fork`, `hook` or `defer`, which add rules of their own to the policy. */
   by: z.string().optional(),
   /** Null where the policy was broken. */
   policy: z.string().nullable(),

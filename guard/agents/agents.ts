@@ -1,0 +1,75 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { hostConfigFolder } from '../host/settings.ts'
+import type { ToolCall } from '../tool-call.ts'
+import { show } from '../verdict.ts'
+
+/** Where an agent keeps its hooks, and how it talks to one. */
+export type Agent = {
+  settingsFile: () => string
+  /** The event before a tool runs. */
+  event: string
+  /** Each tool that the hook is shown, and its input as a call of Claude Code's, with the folder that it starts in. */
+  tools: Record<string, (input: Record<string, unknown>) => ToolCall & { folder?: unknown }>
+  deny: (reason: string) => object
+  /** Absent where a hook cannot take a prompt away. */
+  approve?: (input: object) => object
+  /** What `install` tells the user. */
+  notes: string[]
+}
+
+export function preToolUse(fields: object): object {
+  return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } }
+}
+
+const asItIs = (...names: string[]): Agent['tools'] =>
+  Object.fromEntries(names.map(tool => [tool, (input: object) => ({ tool, input })]))
+
+const denyPreToolUse: Agent['deny'] = reason =>
+  preToolUse({ permissionDecision: 'deny', permissionDecisionReason: reason })
+
+const agents: Record<string, Agent> = {
+  claude: {
+    settingsFile: () => join(hostConfigFolder({ home: homedir() }), 'settings.json'),
+    event: 'PreToolUse',
+    tools: asItIs('Bash', 'Read', 'Grep', 'Glob', 'LSP'),
+    deny: denyPreToolUse,
+    approve: updatedInput => preToolUse({ permissionDecision: 'allow', updatedInput }),
+    notes: [
+      'Reads inside a project now run without a prompt, and what a policy denies is denied.',
+      'Your own rules and prompts decide the rest. Restart Claude Code to be sure that it has the hook.',
+    ],
+  },
+  // Codex and Gemini CLI prompt whatever this hook says. And they apply the user's rules to the rewritten command, so
+  // handing back `run` would slip past those rules.
+  codex: {
+    settingsFile: () => resolve(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json'),
+    event: 'PreToolUse',
+    tools: asItIs('Bash'),
+    deny: denyPreToolUse,
+    notes: [
+      'Under Codex the hook cannot approve, so no prompt goes away. It only denies what a policy denies.',
+      'Codex runs a new hook only once you have trusted it: start codex and open /hooks.',
+    ],
+  },
+  gemini: {
+    settingsFile: () => resolve(process.env.GEMINI_CLI_HOME || homedir(), '.gemini/settings.json'),
+    event: 'BeforeTool',
+    tools: {
+      run_shell_command: ({ command, dir_path }) => ({ tool: 'Bash', input: { command }, folder: dir_path }),
+      read_file: ({ file_path }) => ({ tool: 'Read', input: { file_path } }),
+      grep_search: ({ dir_path }) => ({ tool: 'Grep', input: { path: dir_path } }),
+    },
+    deny: reason => ({ decision: 'deny', reason }),
+    notes: [
+      'Under Gemini CLI the hook cannot approve, so no prompt goes away. It only denies what a policy denies.',
+      'Gemini CLI runs hooks only in folders that you have trusted.',
+    ],
+  },
+}
+
+export function agentNamed(name: string): Agent {
+  const agent = Object.hasOwn(agents, name) && agents[name]
+  if (!agent) throw new Error(`unknown agent ${show(name)}; there are ${Object.keys(agents).join(', ')}`)
+  return agent
+}

@@ -1,0 +1,55 @@
+import { posix } from 'node:path'
+import type { Context } from '../context.ts'
+import type { Policy } from '../rules/policy.ts'
+import { judgeSpelledOut } from '../spell/judge.ts'
+import { judgeToolCall, type ToolCall } from '../tool-call.ts'
+import { type Refusal, show } from '../verdict.ts'
+import { type Part, partsOf } from './parts.ts'
+
+/**
+ * The denial in one of the policy `files` that a call meets, if any. The built-in tables refuse much that an agent may
+ * do once its user agrees, such as `sudo` or `sort -o`. Those are no denials here, and neither are Claude Code's rules.
+ */
+export async function findDenial(
+  call: ToolCall,
+  loaded: Policy,
+  files: string[],
+  context: Context,
+): Promise<Refusal | undefined> {
+  const isOwn = (source = ''): boolean => files.includes(source)
+  const deniedPaths = loaded.deniedPaths.filter(
+    ({ source, isContainer }) => !isContainer && (isOwn(source) || source.startsWith('policies/')),
+  )
+  const policy = { ...loaded, deniedPaths }
+  const isDenial = ({ code, rule }: Refusal): boolean =>
+    code === 'path-denied' || code === 'content' || (['denied', 'tool', 'flag-refused'].includes(code) && isOwn(rule))
+
+  const whole = judgeToolCall(call, policy, context, () => '', judgeSpelledOut)
+  if (whole.allowed) return undefined
+  const { command } = Object(call.input)
+  if (call.tool !== 'Bash' || whole.code === 'tool' || typeof command !== 'string') {
+    return isDenial(whole) ? whole : undefined
+  }
+  for (const part of await partsOf(command, context)) {
+    const verdict = judgeSpelledOut(part.text, policy, { ...context, cwd: part.cwd }, () => '')
+    if (verdict.allowed) continue
+    // In a table that a team wrote, `refuse` marks the flags that do more than read.
+    const marksAWrite = verdict.code === 'flag-refused' && isOwn(policy.tables.get(part.words[0] ?? '')?.sources[0])
+    const denial = isDenial(verdict) && !marksAWrite ? verdict : deniedByName(part, policy, isOwn)
+    if (denial) return denial
+  }
+  // The kernel follows a `cd` more closely than the parts do.
+  return whole.code === 'path-denied' ? whole : undefined
+}
+
+/** The kernel never gets as far as `terraform destroy` where it has no table for terraform. */
+function deniedByName({ words }: Part, policy: Policy, isOwn: (source: string) => boolean): Refusal | undefined {
+  const [program = '', ...rest] = words
+  const typed = `${[posix.basename(program), ...rest.filter(word => !word.startsWith('-'))].join(' ')} `
+  for (const [name, { reason, source }] of policy.deniedCommands) {
+    if (isOwn(source) && typed.startsWith(`${name} `)) {
+      return { code: 'denied', reason: `${show(name)} is denied: ${reason}`, rule: source }
+    }
+  }
+  return undefined
+}

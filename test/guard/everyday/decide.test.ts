@@ -1,0 +1,139 @@
+import { existsSync, symlinkSync } from 'node:fs'
+import { expect, test, vi } from 'vitest'
+import { type EverydayOptions, openEverydayGuard } from '../../../guard/everyday/open.ts'
+import type { ToolCall } from '../../../guard/tool-call.ts'
+import { paths, scratch } from '../policy/scratch.ts'
+
+const files = {
+  'project/a.txt': '',
+  'project/b.txt': '',
+  'project/.env': '',
+  'project/config/prod/db.yml': '',
+  'project/odd/-o': '',
+  'elsewhere/note': '',
+}
+const settings = 'project/.claude/settings.json'
+
+function user(more: Record<string, string> = {}) {
+  const made = scratch({ ...files, ...more })
+  vi.stubEnv('CLAUDE_CONFIG_DIR', made.at('home/.claude'))
+  const decide = async (call: string | ToolCall, options: Partial<EverydayOptions> = {}) =>
+    (await openEverydayGuard({ cwd: made.cwd, ...options })).checkToolCall(
+      typeof call === 'string' ? { tool: 'Bash', input: { command: call } } : call,
+    )
+  const outcome = async (...args: Parameters<typeof decide>) => {
+    const { allowed, denied } = await decide(...args)
+    return allowed ? 'approve' : denied ? 'deny' : 'defer'
+  }
+  const expectAll = async (expected: Record<string, string[]>, options?: Partial<EverydayOptions>) => {
+    const found: typeof expected = { approve: [], deny: [], defer: [] }
+    for (const command of Object.values(expected).flat()) found[await outcome(command, options)].push(command)
+    expect(found).toEqual({ approve: [], deny: [], defer: [], ...expected })
+  }
+  return { ...made, decide, outcome, expectAll }
+}
+
+test('with no policy, reads inside the project are approved and nothing is denied', async () => {
+  const { expectAll, at } = user()
+  symlinkSync(at('elsewhere'), at('project/link'))
+  await expectAll({
+    approve: ['ls', 'git log -3 | head', 'wc -l *.txt', 'cd config && ls', 'grep -r x .', `cat ${at('project/a.txt')}`],
+    defer: [
+      ...['rm a.txt', 'sort -o a.txt b.txt', 'ls > out', 'npm test', 'cat $FILE', 'cd odd && sort * ../a.txt'],
+      ...['sudo ls', 'bash -c ls', 'ls | xargs cat', 'env'],
+      ...['cat /etc/passwd', 'cat ../elsewhere/note', 'cat link/note', 'ls ~', 'cd .. && ls', 'git -C .. log'],
+      ...['cat .env', 'cat .e*', 'git show HEAD:.env', 'ps -u root'],
+    ],
+  })
+})
+
+test('a search skips nothing that the user has not denied, and diff follows no link', async () => {
+  const { decide } = user()
+  expect(JSON.stringify(await decide('grep -r x .'))).not.toContain('--exclude')
+  expect(await decide('diff -r config odd')).toMatchObject({
+    input: { command: expect.stringContaining('--no-dereference') },
+  })
+})
+
+test('the project is where the agent started, wherever it has moved', async () => {
+  const { outcome, at, cwd } = user()
+  expect(await outcome('cat ../a.txt', { cwd: at('project/config'), project: cwd })).toBe('approve')
+  expect(await outcome('cat note', { cwd: at('elsewhere'), project: cwd })).toBe('defer')
+})
+
+const policy = `
+[deny]
+paths = [".env", "config/prod"]
+commands = ["git blame", "git push", "curl", "terraform destroy", "sudo"]
+[commands."git log"]
+refuse = { "--all" = "it is slow here" }
+[commands.mytool]
+switches = ["-a"]
+refuse = { "--write" = "it writes" }
+`
+const denied = [
+  ...['cat .env', 'cat .e*', 'git blame a.txt', 'git -C . push', 'git log --all', 'sudo ls', 'cat ../elsewhere/.env'],
+  ...['/usr/bin/curl x', 'terraform -chdir=x destroy', 'git stash show -p'],
+  ...[
+    'npm test && cat .env',
+    'cat .env > copy',
+    'A=1 curl x',
+    'echo "$(cat .env)"',
+    'base64 < .env',
+    'cat "$HOME/.env"',
+  ],
+  ...['for x in 1; do git push; done', 'make; cd config; cat prod/db.yml'],
+]
+const undecided = [
+  ...['rm a.txt', 'terraform plan', 'bash -c ls', 'sort -o a.txt', 'mytool --write', 'cat .git/index'],
+  ...['cat > notes <<EOF\ncat .env\nEOF', 'git commit -m "curl; cat .env"', 'cp .env.example .env'],
+]
+
+test('what a policy denies is denied, wherever it stands in the line', async () => {
+  await user({ [paths.user]: policy }).expectAll({ approve: ['ls', 'grep -r x .'], deny: denied, defer: undecided })
+})
+
+test('for an agent whose hooks cannot approve, the same is denied and nothing else is decided', async () => {
+  const { expectAll, at } = user({ [paths.user]: policy })
+  await expectAll({ deny: denied, defer: ['ls', ...undecided] }, { onlyDenies: true })
+  expect(existsSync(at('state/dtree/launchers'))).toBe(false)
+})
+
+test("a policy governs the file tools too, and leaves the agent's other tools alone", async () => {
+  const { outcome } = user({ [paths.project]: 'use = ["secrets"]\ntools = ["Bash", "Read"]' })
+  expect(await outcome({ tool: 'Read', input: { file_path: '.env' } })).toBe('deny')
+  expect(await outcome({ tool: 'Read', input: { file_path: 'a.txt' } })).toBe('approve')
+  expect(await outcome({ tool: 'Grep', input: { pattern: 'a' } })).toBe('deny')
+  expect(await outcome({ tool: 'Write', input: { file_path: 'a.txt' } })).toBe('defer')
+  expect(await outcome({ tool: 'Bash', input: { command: 'ls', dangerouslyDisableSandbox: true } })).toBe('defer')
+  expect(await outcome({ tool: 'Bash', input: { command: 'cat .env', run_in_background: true } })).toBe('deny')
+})
+
+test.each(['deny', 'ask'])("what Claude Code's %s rules cover is left to Claude Code", async behavior => {
+  const rules = ['Bash(git log:*)', 'Bash(wc *.txt)', 'Bash(head b.txt)', 'Read(./config/**)']
+  const permissions = { [behavior]: rules, allow: ['Read(//etc/**)'], additionalDirectories: ['../elsewhere'] }
+  const { expectAll, decide } = user({ [settings]: JSON.stringify({ permissions }), [paths.user]: 'version = 1' })
+  await expectAll({
+    approve: ['git diff', 'head a.txt'],
+    defer: [
+      ...['git -C . log', 'wc *.txt', 'head b*', 'xxd config/prod/db.yml', 'cat c*/*/*'],
+      ...['cat /etc/passwd', 'cat ../elsewhere/note'],
+    ],
+  })
+  expect(await decide('rg x')).toMatchObject({ input: { command: expect.stringContaining('config') } })
+})
+
+test('under blockReadsOutsideWorkingDirectories, the rest of the repository is outside', async () => {
+  const block = JSON.stringify({ permissions: { blockReadsOutsideWorkingDirectories: true } })
+  const { expectAll, at } = user({ 'home/.claude/settings.json': block })
+  await expectAll({ approve: ['ls'], defer: ['cat ../a.txt'] }, { cwd: at('project/config') })
+})
+
+test('broken settings approve nothing, and the policy still denies', async () => {
+  await user({ [settings]: '{', [paths.user]: policy }).expectAll({ defer: ['ls'], deny: ['cat .env'] })
+})
+
+test('a broken policy denies the tools that it governs', async () => {
+  const { outcome } = user({ [paths.project]: '[' })
+  expect([await outcome('ls'), await outcome({ tool: 'Edit', input: {} })]).toEqual(['deny', 'defer'])
+})
