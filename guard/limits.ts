@@ -9,6 +9,8 @@ export const limits = {
   lookupCharacters: 4_194_304,
   /** The steps that one check spends on matching paths against denied patterns. */
   patternSteps: 33_554_432,
+  /** The names that are looked through for the files that a toolchain finds by itself. */
+  scannedNames: 500_000,
   /** Linux gives up after 40 links, macOS after 32. */
   symlinks: 40,
   /** What the globs and braces of one command line may spell out to, and the names that they may look through. */

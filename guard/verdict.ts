@@ -46,6 +46,8 @@ export type Refusal = {
   span?: Span
   /** The policy file that holds the rule, where a table or a denial decided. */
   rule?: string
+  /** The pack that would allow the refused part of the command. */
+  pack?: string
 }
 
 /** `spelled` is the literal text that was judged, where spelling out changed the command. */

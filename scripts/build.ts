@@ -3,13 +3,18 @@ import { pathToFileURL } from 'node:url'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { buildPlugin } from './build-plugin.ts'
 
-/** Validates and merges the built-in tables now, so that a check only has to parse JSON. */
+const parsed = (value: unknown): string => `JSON.parse(${JSON.stringify(JSON.stringify(value))})`
+
+/** Validates and merges the built-in tables now, so that a check only has to parse JSON. A function does so when called. */
 const inlineBuiltinPolicy: Plugin = {
   name: 'inline-builtin-policy',
   setup: bundler =>
     bundler.onLoad({ filter: /guard[\\/]policy[\\/]builtin(-layers)?\.ts$/ }, async ({ path }) => ({
       contents: Object.entries(await import(pathToFileURL(path).href))
-        .map(([name, value]) => `export const ${name} = JSON.parse(${JSON.stringify(JSON.stringify(value))})`)
+        .map(
+          ([name, value]) =>
+            `export const ${name} = ${typeof value === 'function' ? `() => ${parsed(value())}` : parsed(value)}`,
+        )
         .join('\n'),
     })),
 }

@@ -1,5 +1,5 @@
 import { machineContext } from '../machine.ts'
-import { packsInUse } from '../policy/build.ts'
+import { packTables } from '../policy/builtin.ts'
 import { builtinLayers } from '../policy/builtin-layers.ts'
 import { listDenials } from '../policy/denials.ts'
 import { entriesOf, opens } from '../policy/entries.ts'
@@ -9,7 +9,8 @@ import type { Loaded } from '../policy/layers.ts'
 import { loadPolicy } from '../policy/load.ts'
 import { parentOf } from '../policy/merge.ts'
 import { didYouMean } from '../policy/suggest.ts'
-import { toolNames } from '../rules/names.ts'
+import { describePack, reached, secretsInUse, toolchainsInUse } from '../policy/use.ts'
+import { toolchainNames, toolNames } from '../rules/names.ts'
 import type { Denial, Policy, Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import type { Request } from './commands.ts'
@@ -30,8 +31,13 @@ export async function run({ operands, cwd = '.', policy: file }: Request): Promi
   if (name === '') print(overview(loaded))
   else if (denial) print([`${show(name)} is denied: ${because(denial, loaded)}`])
   else if (table) print(details(table, loaded))
-  else print([`${show(name)} is not allowed${didYouMean(name, loaded.policy.tables.keys())}`])
+  else print([`${show(name)} is not allowed${inPack(name) ?? didYouMean(name, loaded.policy.tables.keys())}`])
   return name === '' || (table && !denial) ? 0 : 1
+}
+
+function inPack(name: string): string | undefined {
+  const pack = new Map(packTables()).get(name)?.pack
+  return pack && `; the ${pack} pack has it`
 }
 
 function denialOf(name: string, policy: Policy): Denial | undefined {
@@ -45,7 +51,8 @@ function allowed(policy: Policy): Table[] {
 }
 
 function layerOf(source: string, { layers }: Loaded): string {
-  return layers.findLast(layer => layer.source === source)?.origin ?? 'built-in'
+  const pack = toolchainNames.find(name => source === `policies/packs/${name}.toml`)
+  return layers.findLast(layer => layer.source === source)?.origin ?? (pack ? `${pack} pack` : 'built-in')
 }
 
 function because({ reason, source }: Denial, loaded: Loaded): string {
@@ -56,10 +63,23 @@ function section(title: string, lines: Line[]): Line[] {
   return lines.length > 0 ? [[paint('bold', title)], ...lines] : []
 }
 
+function packs({ layers }: Loaded): string[] {
+  const on = toolchainsInUse(layers).map(({ pack }) => pack)
+  const tables = packTables()
+  return columns([
+    ['secrets', secretsInUse(layers).length > 0 ? 'on' : 'off', 'denies files that hold credentials; on in every fork'],
+    ...toolchainNames.map(name => [name, on.includes(name) ? 'on' : 'off', describePack(name, tables)]),
+  ])
+}
+
+function reach({ reaches }: Table): string {
+  return reaches ? `; reaches ${reached[reaches.what]}${reaches.with ? ` with ${reaches.with.join(', ')}` : ''}` : ''
+}
+
 function overview(loaded: Loaded): Line[] {
   const { policy, layers } = loaded
   const files = layers.map(({ origin, source, trusted }) => [origin, trusted ? source : `${source} (denials only)`])
-  const withPacks = [...layers, ...packsInUse(layers)]
+  const withPacks = [...layers, ...secretsInUse(layers)]
   const listed = (from: Layer[], patternsOf: (layer: Layer) => string[] | undefined): string[] =>
     columns(from.flatMap(layer => (patternsOf(layer) ?? []).map(pattern => [pattern, layerOf(layer.source, loaded)])))
   const origins = ({ sources }: Table): string[] => [...new Set(sources.map(source => layerOf(source, loaded)))]
@@ -79,7 +99,11 @@ function overview(loaded: Loaded): Line[] {
   )
   return [
     ...section('Layers', columns([['built-in', 'policies/*.toml'], ...files])),
-    ...section('Allowed commands', columns(commands.map(table => [table.name, origins(table).join(', ')]))),
+    ...section('Packs', packs(loaded)),
+    ...section(
+      'Allowed commands',
+      columns(commands.map(table => [table.name, origins(table).join(', ') + reach(table)])),
+    ),
     ...section('Denied commands', teamDenials('commands')),
     ...section('Refused flags', columns(refusals)),
     ...section('Denied paths', teamDenials('paths')),
@@ -96,7 +120,7 @@ function overview(loaded: Loaded): Line[] {
 }
 
 function details(table: Table, loaded: Loaded): Line[] {
-  const entries = [...builtinLayers, ...loaded.layers]
+  const entries = [...builtinLayers, ...toolchainsInUse(loaded.layers), ...loaded.layers]
     .filter(({ trusted, file }) => trusted && Object.hasOwn(file.commands ?? {}, table.name))
     .flatMap(layer => entriesOf(layer, builtinLayers))
     .filter(entry => entry.name === table.name && opens(entry))

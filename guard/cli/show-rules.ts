@@ -28,7 +28,7 @@ export function labelled(label: string, items: string[]): string[] {
 export function showRules({ parts }: Entry, shown: (flag: string) => boolean = () => true): Line[] {
   const items = new Map<string, string[]>()
   for (const { rules } of parts) {
-    const { include: _, refuse: __, examples: ___, switches, values, attached, ...settings } = rules
+    const { include: _, refuse: __, examples: ___, before: ____, switches, values, attached, ...settings } = rules
     const flags = {
       switches: (switches ?? []).filter(shown).map(spell),
       values: typed(values, shown),

@@ -2,11 +2,13 @@ import { createInterface } from 'node:readline'
 import type { Context } from '../context.ts'
 import { machineContext } from '../machine.ts'
 import { buildPolicy } from '../policy/build.ts'
+import { packTables } from '../policy/builtin.ts'
 import { projectFile } from '../policy/discover.ts'
 import { type FileLayer, widenings, widens } from '../policy/layers.ts'
 import { loadPolicy } from '../policy/load.ts'
 import { keepCopies, pinnedCopy } from '../policy/pinned-copies.ts'
 import { pinsFor, readPins, writePins } from '../policy/pins.ts'
+import { addedToolchains, describePack } from '../policy/use.ts'
 import type { Policy } from '../rules/policy.ts'
 import type { Request } from './commands.ts'
 import { type Line, paint, print } from './output.ts'
@@ -68,6 +70,10 @@ function showWidenings(layer: FileLayer, policy: Policy): Line[] {
     `${layer.source} widens the policy:`,
     ...paths('Readable, even where a built-in pack denies them', layer.file.deny?.except),
     ...paths('Readable in a fork, outside the project too', layer.file.fork?.read),
+    ...paths(
+      'Packs',
+      addedToolchains(layer, policy).map(name => `${name}: ${describePack(name, packTables())}`),
+    ),
     ...lines,
     ...(lines.length > 0 ? [[paint('yellow', warning)]] : []),
   ]

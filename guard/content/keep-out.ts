@@ -4,15 +4,20 @@ import type { ContentRules } from '../rules/schema.ts'
 import type { Changes } from '../shell/approved.ts'
 import { pointingAt, show } from '../verdict.ts'
 import { type Call, printsWhatItFinds, refuseForm } from './call.ts'
+import { refuseDeniedFinds } from './finds.ts'
 import { walkFolders } from './folders.ts'
 import { walkRepository } from './git.ts'
 import { commitsOnly } from './git-operands.ts'
+
+const fromServer = ({ table }: Call): string => table.hint ?? 'read the files that are here'
 
 const walkers: Record<NonNullable<ContentRules['walks']>, (call: Call) => Changes> = {
   folders: walkFolders,
   archive: namedMembersOnly,
   repository: walkRepository,
   objects: call => (printsWhatItFinds(call) ? { replaced: commitsOnly(call) } : {}),
+  server: call =>
+    printsWhatItFinds(call) ? refuseForm(`${call.table.name}, whose server skips no file,`, fromServer(call)) : {},
 }
 
 /**
@@ -23,6 +28,8 @@ export function keepDeniedOut(call: Call): Changes {
   const { content } = call.table
   if (!content || call.scope.policy.deniedPaths.length === 0) return {}
   checkUnnamedFiles(call, content)
+  if (content.finds) refuseDeniedFinds(call, content.finds)
+  if (content.operands) refuseOtherOperands(call, content.operands)
   if (printsWhatItFinds(call)) refuseLeakingFlags(call, content)
   return {
     unset: content.unset,
@@ -50,6 +57,11 @@ function refuseLeakingFlags({ table, flags, values }: Call, { refuse = {} }: Con
       : values.find(({ word }) => word.text.toLowerCase().includes(subject))
     if (found) refuseForm(`${table.name} with ${show(subject)}`, hint, found.word)
   }
+}
+
+function refuseOtherOperands(call: Call, { pattern }: { pattern: string }): void {
+  const other = call.operands.find(({ word }) => !call.scope.policy.patterns?.get(pattern)?.testExact(word.text))
+  if (other) refuseForm(`${call.table.name} of ${show(other.word.text)}`, fromServer(call), other.word)
 }
 
 function respelled({ flags }: Call, { respell = {} }: ContentRules): Changes['replaced'] {

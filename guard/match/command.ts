@@ -55,7 +55,9 @@ function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
       if (subcommand) {
         return matchTable(command, { ...cursor, table: subcommand, next: cursor.next + 1, given: new Set() })
       }
-      return approved(keepDeniedOut({ ...matchArguments(cursor), ...cursor }))
+      const changes = keepDeniedOut({ ...matchArguments(cursor), ...cursor })
+      const isOnline = table.reaches && (table.reaches.with?.some(flag => cursor.given.has(flag)) ?? true)
+      return { ...approved(changes), ...(isOnline && { isOnline }) }
     }
     return approved()
   } catch (error) {
@@ -70,7 +72,9 @@ function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
 function findSubcommand(cursor: Cursor): Table | undefined {
   const { table, scope } = cursor
   if (!table.hasSubcommands) return undefined
-  const word = readLeadingFlags(cursor)
+  // In `python3 -m pip`, a flag is part of the name.
+  const next = cursor.words[cursor.next]
+  const word = next && scope.policy.tables.has(`${table.name} ${next.text}`) ? next : readLeadingFlags(cursor)
   const subcommand = word && findTable(word, scope.policy, table.name)
   if (subcommand || (table.alone && (!word || table.operands || table.forms?.length))) return subcommand
   const allowed = [...scope.policy.tables.keys()]

@@ -3,7 +3,8 @@ import { unite } from '../paths/check.ts'
 import { startingScope } from '../paths/scope.ts'
 import type { Policy } from '../rules/policy.ts'
 import type { Operator, SimpleCommand } from '../shell/read.ts'
-import { type Matched, matchCommand } from './command.ts'
+import type { Matched } from './command.ts'
+import { matchOrNamePack } from './pack-hint.ts'
 
 /** Step 3: judges each simple command from every directory that the `cd`s before it may have led to. */
 export function matchLine(commands: SimpleCommand[], policy: Policy, context: Context): Matched[] {
@@ -12,7 +13,7 @@ export function matchLine(commands: SimpleCommand[], policy: Policy, context: Co
   let directories = anywhere
   let before: Operator = ';'
   return commands.map(command => {
-    const matched = matchCommand(command, { ...scope, directories })
+    const matched = matchOrNamePack(command, { ...scope, directories })
     if (matched.movesTo) {
       anywhere = unite(anywhere, matched.movesTo)
       // Only in `cd DIR && ...` is it certain that this cd ran, in this shell, and succeeded.

@@ -14,6 +14,8 @@ export type Shows = 'text' | 'summary' | 'listing' | 'name' | 'nothing'
 export type Scope = {
   policy: Policy
   context: Context
+  /** The same with no budget, for a scan that has a limit of its own. */
+  machine: Context
   /** Every directory that the command may be in. */
   directories: string[]
   shows: Shows
@@ -40,6 +42,7 @@ export function startingScope(policy: Policy, context: Context): Scope {
   return {
     policy,
     context: { ...context, readLink },
+    machine: context,
     directories: [context.cwd],
     shows: 'text',
     matched: new Map(),

@@ -3,7 +3,7 @@ import type { Context } from '../context.ts'
 import type { Policy, Table } from '../rules/policy.ts'
 import { show } from '../verdict.ts'
 import { builtinTables } from './builtin.ts'
-import { builtinLayers, packs } from './builtin-layers.ts'
+import { builtinLayers } from './builtin-layers.ts'
 import { refuseBundles } from './bundles.ts'
 import { listDenials, mergeDeniedCommands, mergeDeniedTools } from './denials.ts'
 import { compileDeniedPaths } from './denied-paths.ts'
@@ -11,20 +11,17 @@ import { type Entry, entriesOf, opens } from './entries.ts'
 import { giveWay } from './give-way.ts'
 import { fail, type Layer } from './layer.ts'
 import { mergeTables, parentOf, takesAsOperand, withoutAliases } from './merge.ts'
+import { packTablesFor } from './pack-tables.ts'
 import { checkPatterns, compilePatterns } from './patterns.ts'
 import { compileReach } from './reach.ts'
+import { secretsInUse, toolchainsInUse } from './use.ts'
 
 /** Given where the policy is a fork's. `project` is the real path of the folder that it works in. */
 export type ForkScope = { project: string }
 
-export function packsInUse(layers: Layer[], isFork = false): Layer[] {
-  const names = layers.flatMap(({ file }) => file.use ?? [])
-  return [...new Set(isFork ? ['secrets' as const, ...names] : names)].map(name => packs[name])
-}
-
 /** The built-in tables with these layers on top, or a located PolicyError. All its I/O goes through `context`. */
 export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope): Policy {
-  const layers = [...builtinLayers, ...added, ...packsInUse(added, fork !== undefined)]
+  const layers = [...builtinLayers, ...toolchainsInUse(added), ...added, ...secretsInUse(added, fork !== undefined)]
   for (const layer of added) checkPatterns(layer)
   const { entries, setAside } = giveWay(
     layers.flatMap(layer => entriesOf(layer, builtinLayers)),
@@ -44,6 +41,7 @@ export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope):
   return {
     tables,
     patterns: compilePatterns(tables.values()),
+    packTablesFor,
     deniedCommands: new Map([...mergeDeniedCommands(layers)].map(([name, why]) => [withoutAliases(name, tables), why])),
     deniedPaths: compileDeniedPaths(layers, context),
     deniedTools: mergeDeniedTools(layers),

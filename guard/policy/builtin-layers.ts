@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import type { PackName } from '../rules/names.ts'
+import { type ToolchainName, toolchainNames } from '../rules/names.ts'
 import type { Layer } from './layer.ts'
 import { parsePolicy } from './parse.ts'
 
@@ -18,8 +18,16 @@ export const builtinLayers: Layer[] = readdirSync(folder)
   .map(layerIn)
 
 /** Off unless a file turns them on with `use`. The guard itself adds `containers` to any denial, and `reach` in a fork. */
-export const packs: Record<PackName | 'containers' | 'reach', Layer> = {
+export const packs: Record<'secrets' | 'containers' | 'reach', Layer> = {
   secrets: layerIn('packs/secrets.toml'),
   containers: layerIn('packs/containers.toml'),
   reach: layerIn('packs/reach.toml'),
 }
+
+/** A function, so that a policy which uses none of them does not pay for parsing them. */
+export function toolchainLayers(): (Layer & { pack: ToolchainName })[] {
+  parsedToolchains ??= toolchainNames.map(pack => ({ ...layerIn(`packs/${pack}.toml`), pack }))
+  return parsedToolchains
+}
+
+let parsedToolchains: ReturnType<typeof toolchainLayers> | undefined

@@ -14,7 +14,7 @@ export type Entry = { name: string; layer: Layer; parts: Part[] }
 /** A file sees its own sets and the built-in ones, so no file can change another's tables through a set. */
 export function entriesOf(layer: Layer, builtins: Layer[]): Entry[] {
   const shared = new Map(builtins.flatMap(({ file }) => Object.entries(file.sets ?? {})))
-  const own = new Map(layer.builtin ? [] : Object.entries(layer.file.sets ?? {}))
+  const own = new Map(builtins.includes(layer) ? [] : Object.entries(layer.file.sets ?? {}))
   let budget = limits.policyRules
   const expand = (part: Part, isShared: boolean, seen: Set<TableRules>, depth: number): Part[] => {
     budget -= size(part.rules)

@@ -1,3 +1,4 @@
+import type { ToolchainName } from '../rules/names.ts'
 import type { PolicyFile } from '../rules/schema.ts'
 import { PolicyError } from './error.ts'
 import { type KeyPath, lineOf, showPath } from './locate.ts'
@@ -5,9 +6,10 @@ import { type KeyPath, lineOf, showPath } from './locate.ts'
 export type Layer = {
   source: string
   file: PolicyFile
-  /** A layer that is not trusted contributes only what narrows: `refuse`, `deny`, `tools`, `use` and `fork.wall`. */
+  /** A layer that is not trusted contributes only what narrows: `refuse`, `deny`, `tools`, `fork.wall`, the secrets pack. */
   trusted: boolean
   builtin?: boolean
+  pack?: ToolchainName
   /** Where its relative denied paths start. Default: the directory that commands start in. */
   root?: string
   /** What `file` was parsed from, to find the line of a fault. */

@@ -9,6 +9,7 @@ import type { Layer } from './layer.ts'
 import { parseLayer } from './parse.ts'
 import { isPinned, pinsFor, readPins, sha256 } from './pins.ts'
 import { readPolicyFile } from './read-file.ts'
+import { addedToolchains } from './use.ts'
 
 export type FileLayer = Layer & Found & { bytes: Uint8Array; sha256: string }
 
@@ -53,7 +54,8 @@ export function loadLayers(found: Found[], context: Context, extra: Layer[] = []
 
 /** Whether trust in `layer` would allow more than a policy built without it does. */
 export function widens(layer: Layer, without: Policy, context: Context): boolean {
-  return widenings(layer, without).length > 0 || Boolean(layer.file.fork?.read?.length) || mayLiftPacks(layer, context)
+  const commands = [...widenings(layer, without), ...addedToolchains(layer, without)]
+  return commands.length > 0 || Boolean(layer.file.fork?.read?.length) || mayLiftPacks(layer, context)
 }
 
 /** The entries that `layer` would add to a policy built without trust in it. */

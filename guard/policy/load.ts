@@ -4,6 +4,7 @@ import { builtinDenials, builtinTables } from './builtin.ts'
 import { discover, projectFolder } from './discover.ts'
 import type { Layer } from './layer.ts'
 import type { Loaded } from './layers.ts'
+import { packTablesFor } from './pack-tables.ts'
 
 export type LoadOptions = {
   /** A file to add as the top layer. */
@@ -19,6 +20,7 @@ export type LoadOptions = {
 export function builtinPolicy(): Policy {
   return {
     tables: new Map(builtinTables),
+    packTablesFor,
     deniedCommands: new Map(builtinDenials),
     deniedPaths: [],
     deniedTools: new Map(),

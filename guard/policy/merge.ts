@@ -1,5 +1,6 @@
 import { tableNamed } from '../match/tables.ts'
 import type { Table } from '../rules/policy.ts'
+import type { TableRules } from '../rules/schema.ts'
 import { show } from '../verdict.ts'
 import { additions, type Entry, opens, type Part } from './entries.ts'
 import { fail, type Layer } from './layer.ts'
@@ -32,6 +33,7 @@ export function mergeTables(entries: Entry[]): Map<string, Table> {
     const draft = draftFor(name)
     for (const part of parts) add(draft, part, layer)
     if (layer.builtin) draft.builtin = layer.source
+    if (layer.pack) draft.table.pack = layer.pack
   }
   const tables = new Map([...drafts].map(([name, { table }]) => [name, table]))
   for (const { name, layer, parts } of entries) {
@@ -89,13 +91,22 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
     if (key === 'builtin' || (key === 'grammar' && value === 'cd')) {
       fail(layer, [...path, key], 'only the built-in tables can run a builtin of the shell')
     }
+    if (key === 'before') fail(layer, [...path, key], 'only the built-in tables can hold a script')
   }
   const forms = layer.builtin ? [...(table.forms ?? []), ...(settings.forms ?? [])] : (settings.forms ?? table.forms)
-  Object.assign(table, settings, {
+  Object.assign(table, settings, layer.pack && addedUp(table, settings), {
     forms,
     content: settings.content ? { ...table.content, ...settings.content } : table.content,
     values: Object.assign(table.values ?? {}, values),
     attached: Object.assign(table.attached ?? {}, attached),
     sources: [...new Set([...table.sources, layer.source])],
   })
+}
+
+/** In a pack, each set adds its own precautions to those of the sets before it. */
+function addedUp(table: Table, settings: TableRules): TableRules {
+  const lists = (['unset', 'scratch', 'before', 'starts'] as const).flatMap(key =>
+    settings[key] ? [[key, [...(table[key] ?? []), ...settings[key]]]] : [],
+  )
+  return { ...Object.fromEntries(lists), ...(settings.env && { env: { ...table.env, ...settings.env } }) }
 }

@@ -22,7 +22,18 @@ export function checkPatterns(layer: Layer): void {
 
 export function compilePatterns(tables: Iterable<Table>): Policy['patterns'] {
   const patterns = new Set([...tables].flatMap(patternsOf).map(({ pattern }) => pattern))
-  return patterns.size > 0 ? new Map([...patterns].map(pattern => [pattern, RE2JS.compile(pattern)])) : undefined
+  return patterns.size > 0 ? new Map([...patterns].map(pattern => [pattern, compiledOnUse(pattern)])) : undefined
+}
+
+/** A check meets few of the patterns, and compiling all of a pack's takes longer than the check. */
+function compiledOnUse(pattern: string): { testExact: (text: string) => boolean } {
+  let compiled: RE2JS | undefined
+  return {
+    testExact: text => {
+      compiled ??= RE2JS.compile(pattern)
+      return compiled.testExact(text)
+    },
+  }
 }
 
 function whyBad(pattern: string): string | undefined {
@@ -36,8 +47,8 @@ function whyBad(pattern: string): string | undefined {
   }
 }
 
-function patternsOf({ values, attached, operands, forms }: Omit<TableRules, 'refuse'>): Found[] {
-  return search({ values, attached, operands, forms }, [])
+function patternsOf({ values, attached, operands, forms, content }: Omit<TableRules, 'refuse'>): Found[] {
+  return search({ values, attached, operands, forms, content: { operands: content?.operands } }, [])
 }
 
 function search(value: unknown, path: KeyPath): Found[] {

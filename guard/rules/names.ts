@@ -20,8 +20,12 @@ const checkedByCode = [
 
 export const valueTypeNames = [...checkedByCode, ...(Object.keys(shapes) as ShapeName[])]
 
-export const packNames = ['secrets'] as const
+/** These allow more commands, so in a project's file they need trust. */
+export const toolchainNames = ['node', 'python', 'rust', 'go', 'github', 'docker', 'kubernetes', 'terraform'] as const
+
+export const packNames = ['secrets', ...toolchainNames] as const
 
 export type ToolName = (typeof toolNames)[number]
 export type ValueTypeName = (typeof valueTypeNames)[number]
+export type ToolchainName = (typeof toolchainNames)[number]
 export type PackName = (typeof packNames)[number]

@@ -1,3 +1,4 @@
+import type { ToolchainName } from './names.ts'
 import type { TableRules } from './schema.ts'
 
 /** A rule that says no, and the policy file that it came from. */
@@ -11,6 +12,8 @@ export type Table = Omit<TableRules, 'include' | 'refuse' | 'examples'> & {
   /** The policy files that allow something in it, lowest layer first. */
   sources: string[]
   hasSubcommands: boolean
+  /** The toolchain pack that it comes from. */
+  pack?: ToolchainName
   /** For a program of the project's own, such as ./bin/tool: its absolute path. */
   file?: string
 }
@@ -31,7 +34,9 @@ export type DeniedPath = Denial & {
 export type Policy = {
   tables: Map<string, Table>
   /** Each `pattern` in the tables, compiled. */
-  patterns?: Map<string, { testExact: (text: string) => boolean }>
+  patterns?: Pick<Map<string, { testExact: (text: string) => boolean }>, 'get'>
+  /** The tables of the pack that knows this program. They allow nothing: a refusal only names the pack. */
+  packTablesFor?: (program: string) => [string, Table][] | undefined
   /** By the same names as `tables`, never by an alias. */
   deniedCommands: Map<string, Denial>
   /** Containers come last. */

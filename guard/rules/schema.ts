@@ -7,7 +7,7 @@ const commandName = z
   .string()
   .max(200)
   .regex(
-    /^(?:[\w[][\w.+-]*|\.(?:\/\.?[\w@][\w.+@-]*)+)(?: \w[\w.:+-]*)*$/,
+    /^(?:python3 -m|[\w[][\w.+-]*|\.(?:\/\.?[\w@][\w.+@-]*)+)(?: \w[\w.:+-]*)*$/,
     'a name is a program or a ./path in the project, then any subcommands, with one space between them',
   )
 
@@ -26,7 +26,8 @@ const operands = z
   .union([typeName, patterned, z.array(z.union([typeName, repeated, wordList, repeatable]))])
   .describe('One type for any number of operands, or a type for each position; a last "type..." repeats.')
 
-const variables = z.array(z.string().regex(/^[A-Za-z_]\w*$/))
+const variable = z.string().regex(/^[A-Za-z_]\w*$/)
+const variables = z.array(variable)
 const words = z.array(z.string())
 
 export const contentSchema = z
@@ -37,8 +38,10 @@ export const contentSchema = z
     unopened: flags.describe('Flags whose value is looked up as a path, but never opened.'),
     suffixes: words.describe('Endings that it tries after an operand.'),
     opens: words.describe('Files that it prints without being given them, from "~/" or the root of the repository.'),
+    finds: words.describe('Names of the files that it may read anywhere in the repository, such as "*.tf".'),
+    operands: patterned.describe('The only operands that lead to no file of the repository.'),
     walks: z
-      .enum(['folders', 'archive', 'repository', 'objects'])
+      .enum(['folders', 'archive', 'repository', 'objects', 'server'])
       .describe('Where it finds files that were not named.'),
     with: flags.describe('It prints what it finds only with one of these flags.'),
     unless: flags.describe('It also prints what it finds when none of these flags is given.'),
@@ -64,7 +67,7 @@ export const tableSchema = z
       .describe('Other spellings of the last word of its name.'),
     switches: flags.describe('Flags that take no value.'),
     values: z
-      .record(flag, z.union([typeName, wordList, patterned, twoValues]))
+      .record(flag, z.union([typeName, wordList, twoValues, patterned]))
       .describe('Flags that must have a value.'),
     attached: z.record(flag, valueType).describe('Flags whose value is optional, and never the next word.'),
     number: z.boolean().describe('Whether a bare count, as in head -5, is a flag.'),
@@ -90,6 +93,12 @@ export const tableSchema = z
     builtin: z.boolean().describe('Run it as a builtin of the shell, not from PATH.'),
     insert: z.array(z.string()).describe('Words that `run` adds before the typed arguments.'),
     unset: variables.describe('Environment variables that `run` removes.'),
+    env: z.record(variable, z.string()).describe('Environment variables that `run` sets.'),
+    scratch: variables.describe('Environment variables that `run` points at a temporary folder, which it removes.'),
+    before: words.describe('For built-in tables only: lines of sh that `run` starts with.'),
+    reaches: z
+      .strictObject({ what: z.enum(['network', 'daemon']), with: flags.optional() })
+      .describe('What it talks to: always, or only with one of these flags.'),
     content: contentSchema,
     starts: z.array(z.string()).describe('Programs that it is expected to start, for the execution test.'),
     hint: z.string().describe('What to do instead, shown when its arguments are refused.'),

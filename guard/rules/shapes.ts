@@ -3,7 +3,18 @@ export type Shape = { pattern: RegExp; means: string; opens?: 'text' | 'summary'
 
 const plainPath = 'a plain path; write ./ before it'
 
+/** A word of a Go template. There is no `define` or `template`, and `range` takes a field, so it always ends. */
+const templateWord = [
+  String.raw`[\s|(),:=-]|"(?:[^"\\]|\\.)*"|range(?= +[.$])`,
+  String.raw`(?:[.$]\w*|\d{1,3}|if|else|end|with|and|or|not|eq|ne|lt|le|gt|ge|len|index|print|printf|println)(?!\w)`,
+  String.raw`(?:json|join|split|lower|upper|title|truncate|pluck|tablerow|tablerender|timeago|timefmt)(?!\w)`,
+].join('|')
+
 export const shapes = {
+  'go-template': {
+    pattern: new RegExp(String.raw`^(?:[^{]|\{(?!\{)|\{\{(?:${templateWord})*\}\})*$`),
+    means: 'a Go template of fields, conditions, ranges over a field and functions such as json and join',
+  },
   name: { pattern: /^\w[\w.+@-]*$/, means: 'a plain name' },
   count: { pattern: /^[+-]?\d{1,18}(?:[bkKmMgGT]|[kKMGT]i?B)?$/, means: 'a count' },
   // `git tag -n-1 x` creates x, and so does a count that overflows to -1.

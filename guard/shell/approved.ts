@@ -12,6 +12,8 @@ export type Approved = {
   words: string[]
   /** Environment variables to remove. */
   unset: string[]
+  /** With these flags it talks to the network or a daemon, as its table's `reaches` says. */
+  isOnline?: boolean
 }
 
 /** How the command that runs differs from the typed one, beyond its table's `insert` and `unset`. */

@@ -1,6 +1,7 @@
 import type { Approved } from './approved.ts'
 import { quote } from './quote.ts'
 import { hardenGit } from './render-git.ts'
+import { withPrecautions } from './render-precautions.ts'
 
 /** zsh calls these functions after each `cd`. */
 export const noCdHooks = '\\builtin unset chpwd_functions; \\builtin unset -f chpwd 2>/dev/null;'
@@ -26,7 +27,7 @@ function renderWords(approved: Approved, wrap: Wrap): string {
   const { table, words, unset } = approved
   if (table.grammar === 'cd') return renderCd(words.at(-1) as string)
   if (table.builtin) return `\\builtin ${words.map(quote).join(' ')}`
-  const launch = words[0] === 'git' ? hardenGit(words) : words
+  const launch = withPrecautions(table, words[0] === 'git' ? hardenGit(words) : words)
   // env finds the program on PATH itself, past every alias, function and builtin of that name.
   return wrap(['/usr/bin/env', ...unset.flatMap(name => ['-u', name]), ...launch].map(quote).join(' '), approved)
 }

@@ -16,6 +16,8 @@ export function withNumbersInPrintf(policy: Policy, commands: SimpleCommand[]): 
   return {
     ...policy,
     tables: new Map(policy.tables).set('printf', { ...table, operands: [type, 'text...'] }),
-    patterns: new Map(policy.patterns).set(type.pattern, { testExact: text => format.test(text) }),
+    patterns: {
+      get: each => (each === type.pattern ? { testExact: text => format.test(text) } : policy.patterns?.get(each)),
+    },
   }
 }

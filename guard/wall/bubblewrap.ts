@@ -43,9 +43,9 @@ export async function bubblewrapWall(bwrap: string, place: Place): Promise<Wall>
     launch: approved => {
       // bubblewrap does not start if a path to cover has gone since the scan.
       const all = hidden.filter(isStillThere)
-      const line = render(approved, (program, { table, words }) => {
-        if (!isConfined(table)) return program
-        return confine(program, words[0] === 'git' ? all.filter(({ isGits }) => !isGits) : all)
+      const line = render(approved, (program, each) => {
+        if (!isConfined(each)) return program
+        return confine(program, each.words[0] === 'git' ? all.filter(({ isGits }) => !isGits) : all)
       })
       return { line: warnedOfWall(line, approved) }
     },

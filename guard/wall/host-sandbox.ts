@@ -12,7 +12,8 @@ export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall>
   const { policy, context, folders } = place
   const { hidden, notes } = await findHidden(place, [])
   // A team's command stays in a sandbox that the user has turned on, and needs its hosts and credentials there.
-  const isShared = users.state === 'on' && ![...policy.tables.values()].every(isConfined)
+  const runnable = [...policy.tables.values()].filter(({ sources }) => sources.length > 0)
+  const isShared = users.state === 'on' && !runnable.every(table => isConfined({ table, isOnline: !!table.reaches }))
   const isInProject = (path: string): boolean => folders.some(folder => path.startsWith(`${folder}/`))
   const denyRead = hidden
     .filter(({ path, isGits }) => !isGits && (!isShared || isInProject(path)))
@@ -39,8 +40,8 @@ export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall>
 
 /** Refuses a line in which a team's command would take a built-in one outside with it. */
 function isTeamsLine(approved: Approved[]): boolean {
-  const teams = approved.find(({ table }) => !isConfined(table))
-  if (teams && approved.some(({ table }) => isConfined(table) && !table.builtin)) {
+  const teams = approved.find(each => !isConfined(each))
+  if (teams && approved.some(each => isConfined(each) && !each.table.builtin)) {
     const reason = `${show(teams.table.name)} runs outside the sandbox, and the other programs of this line may not`
     refuse({ code: 'program', reason, hint: 'run it in a call of its own' })
   }

@@ -1,5 +1,4 @@
 import { builtinPolicy } from '../policy/load.ts'
-import type { Table } from '../rules/policy.ts'
 import type { Approved } from '../shell/approved.ts'
 
 /** How one fork's commands are confined. */
@@ -29,8 +28,8 @@ const builtinTables = builtinPolicy().tables
 
 /**
  * A table that a team has added may need the network or a socket, as `kubectl get` does. A built-in one needs neither,
- * whatever flags a team has added to it.
+ * whatever flags a team has added to it. A pack's table says whether it does.
  */
-export function isConfined({ name }: Table): boolean {
-  return builtinTables.has(name)
+export function isConfined({ table, isOnline }: Pick<Approved, 'table' | 'isOnline'>): boolean {
+  return table.pack ? !isOnline : builtinTables.has(table.name)
 }

@@ -69,6 +69,12 @@ const rows: Row[] = [
     says: 'NAME=VALUE',
   },
   { type: 'small-count', good: ['0', '999999'], bad: ['', '-1', '1k', '1000000'], says: '0 to 999999' },
+  {
+    type: 'go-template',
+    good: ['{{json .}} {a}', '{{range $i, $p := .Ports}}{{index $p "a}}" | printf "%s"}}{{end}}'],
+    bad: ['{{range 999}}{{end}}', '{{define "a"}}{{template "a"}}{{end}}', '{{pad .ID 99999999999 0}}', '{{.ID'],
+    says: 'a Go template',
+  },
   { type: 'config-key', good: ['user.name', 'a-b.c.d'], bad: ['edit', 'a.', './a.b'], says: 'a key' },
   {
     type: 'reflog-name',

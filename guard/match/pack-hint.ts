@@ -1,0 +1,33 @@
+import type { Scope } from '../paths/scope.ts'
+import type { Policy } from '../rules/policy.ts'
+import type { SimpleCommand } from '../shell/read.ts'
+import { Refused } from '../verdict.ts'
+import { type Matched, matchCommand } from './command.ts'
+
+/** RE2 is slow to load, so the packs' patterns keep to what this engine reads the same way. It only words a hint. */
+const patterns: Policy['patterns'] = {
+  get: pattern => ({ testExact: text => new RegExp(`^(?:${pattern})$`).test(text) }),
+}
+
+/** As `matchCommand`, but a refusal names the pack that would allow the command. */
+export function matchOrNamePack(command: SimpleCommand, scope: Scope): Matched {
+  try {
+    return matchCommand(command, scope)
+  } catch (error) {
+    if (!(error instanceof Refused) || !['program', 'subcommand'].includes(error.refusal.code)) throw error
+    const pack = packThatAllows(command, scope)
+    const hint = `the ${pack} pack allows it; the user can turn that on with use = ["${pack}"] in a policy`
+    throw pack ? new Refused({ ...error.refusal, hint, pack }) : error
+  }
+}
+
+function packThatAllows(command: SimpleCommand, scope: Scope): string | undefined {
+  const inPacks = scope.policy.packTablesFor?.(command.words[0].text)
+  if (!inPacks) return undefined
+  const tables = new Map([...scope.policy.tables, ...inPacks])
+  try {
+    return matchCommand(command, { ...scope, policy: { ...scope.policy, tables, patterns } }).table.pack
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,66 @@
+import { symlinkSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { openGuard } from '../../../guard/open.ts'
+import { paths, scratch } from '../policy/scratch.ts'
+
+async function guardWith(policy, files = {}, links = {}) {
+  const { cwd, at } = scratch({ [paths.user]: policy, ...files })
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, at(path))
+  const { check, policyError } = await openGuard({ cwd })
+  return { check, policyError, code: command => check(command).code ?? 'allowed' }
+}
+
+test("a project's file turns on the secrets pack at once, and a toolchain only with trust", async () => {
+  const { cwd } = scratch({ [paths.project]: 'use = ["secrets", "node"]' })
+  const { check, notices } = await openGuard({ cwd })
+  expect(check('cat .env').code).toBe('path-denied')
+  expect(check('npm ls')).toMatchObject({ allowed: false, pack: 'node' })
+  expect(notices).toEqual([expect.stringContaining('dtree-guard trust')])
+})
+
+test("a locked organisation keeps a user's pack off", async () => {
+  const { code } = await guardWith('use = ["node"]', { [paths.organisation]: 'locked = true\nuse = ["go"]' })
+  expect([code('npm ls'), code('go version')]).toEqual(['program', 'allowed'])
+})
+
+test('a denial holds in a pack under every spelling, and no pack is offered for it', async () => {
+  const denials = '[deny]\ncommands = ["npm list", "docker ps"]\n[commands."gh pr view"]\nrefuse = { "-c" = "no" }'
+  const { check, code } = await guardWith(`use = ["node", "github"]\n${denials}`)
+  expect(['npm ls', 'npm la', 'gh pr view -c'].map(code)).toEqual(['denied', 'denied', 'flag-refused'])
+  expect(check('docker ps')).not.toHaveProperty('pack')
+})
+
+test('only a built-in table can hold a script', async () => {
+  expect((await guardWith('[commands.a]\nbefore = ["true"]')).policyError).toContain('only the built-in tables')
+})
+
+test.each([
+  ['cargo metadata --no-deps', 'Cargo.toml'],
+  ['npm ls', 'node_modules/a/package.json'],
+  ['go list ./...', 'src/a.go'],
+  ['terraform fmt -check -recursive', 'src/a.tf'],
+])('%s is refused where %s is a link to a denied file', async (command, link) => {
+  const policy = 'use = ["secrets", "rust", "node", "go", "terraform"]'
+  const files = { 'project/.env': '', 'project/src/b': '', 'project/node_modules/a/b': '' }
+  expect((await guardWith(policy, files)).code(command)).toBe('allowed')
+  const { check } = await guardWith(policy, files, {
+    [`project/${link}`]: `${'../'.repeat(link.split('/').length - 1)}.env`,
+  })
+  expect(check(command)).toMatchObject({ code: 'content', reason: expect.stringContaining(link) })
+})
+
+test('a denied source is found behind a linked folder, from a folder below the root, and beside an operand', async () => {
+  const policy = 'use = ["go", "terraform"]\n[deny]\npaths = ["private"]'
+  const files = { 'other/private/a.go': '', 'other/private/a.tf': '', 'project/src/b': '' }
+  const apart = await guardWith(policy, files, { 'project/loop': 'loop' })
+  expect(['go doc a', 'terraform fmt -check ../other'].map(apart.code)).toEqual(['allowed', 'content'])
+  expect((await guardWith(policy, files, { 'project/lib': '../other' })).code('cd src && go doc a')).toBe('content')
+})
+
+test('what a server sends of files is refused once any path is denied', async () => {
+  const commands = ['gh pr diff 1', 'gh search code a', 'gh api repos/a/b/contents/c', 'gh api repos/a/b/pulls/1/files']
+  expect(new Set(commands.map((await guardWith('use = ["github"]')).code))).toEqual(new Set(['allowed']))
+  const { code } = await guardWith('use = ["github", "secrets"]')
+  expect(new Set(commands.map(code))).toEqual(new Set(['content']))
+  expect(['gh pr diff 1 --name-only', 'gh api repos/a/b/pulls/1'].map(code)).toEqual(['allowed', 'allowed'])
+})
