@@ -107,7 +107,7 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   }
 
   #join(log: TreeLog): LiveTree {
-    const live = new LiveTree(log, this.#setup)
+    const live = new LiveTree(log, { ...this.#setup, transcript: this.where.path })
     const { send } = this.#setup
     const sendIfOpen = async (answer: Answer): Promise<string | undefined> =>
       this.#hasGonePast(live) ? 'the question had closed' : send?.(answer)
@@ -157,6 +157,7 @@ export { UserError } from './errors.ts'
 export { withoutParentSession } from './fork/command.ts'
 export * from './fork/host.ts'
 export type { HostModels, ModelReply } from './jobs/job.ts'
+export type { LikelyMiss } from './live/cache.ts'
 export { confirm, handOverHere } from './live/handover.ts'
 export { loadJobs } from './live/runner.ts'
 export { rehearsalOver } from './model/prompts.ts'

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import type { ParentRules } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
+import type { Tools } from '../transcript/prefix.ts'
 import { managedMcpServers, nameManaged } from './managed.ts'
 
 export type ForkPoint = {
@@ -8,7 +9,10 @@ export type ForkPoint = {
   session: string
   /** The last record to keep. Without it the fork starts from the conversation's end. */
   at?: string
+  /** Without it, a resumed conversation may run on another model than its own. */
+  model?: string
   effort?: string
+  tools?: Tools
   /** Known only inside the conversation's own Claude Code. */
   parent?: ParentRules
 }
@@ -49,7 +53,7 @@ export function whyUnsafe(answer: unknown, { issues }: z.ZodError): Ended {
   return new Ended('unsafe', `${issues[0]?.path.join('.')}: ${issues[0]?.message}`)
 }
 
-/** No flag here changes the request's prefix: a cache miss would cost the user ten times as much or more. */
+/** These keep the parent's request prefix: a cache miss would cost the user ten times as much or more. */
 export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
   // A tool that is denied as a whole is left out of the request, so the parent's denials are part of its prefix.
   const deny = point.parent?.rules.filter(({ behavior }) => behavior === 'deny').map(({ rule }) => rule)
@@ -66,6 +70,8 @@ export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string
     ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
     ['--permission-mode', 'manual', '--permission-prompt-tool', 'stdio'],
     deniedMcpServers ? [] : ['--strict-mcp-config'],
+    point.model ? [`--model=${point.model}`] : [],
+    point.tools ? [`--tools=${point.tools.own.join(',')}`] : [],
     point.effort ? ['--effort', point.effort] : [],
     addedByHand.map(({ path }) => `--add-dir=${path}`),
     ['--max-turns', String(maxTurns), '--settings', JSON.stringify({ ...forkSettings, permissions, deniedMcpServers })],

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Ended } from '../ending.ts'
+import { endingOf } from '../model/failure.ts'
+import type { ServerTool } from '../transcript/prefix.ts'
 import type { Usage } from '../tree/events.ts'
 import { forkSettings, type SettingsInForce, settingsInForce, whyUnsafe } from './command.ts'
-import type { Progress } from './events.ts'
+import type { ForkEvent, Progress } from './events.ts'
 import { decide, deniedByHost, type ForkGuard } from './guard.ts'
 import {
   type HostMessage,
@@ -14,6 +16,9 @@ import {
   usageSince,
 } from './messages.ts'
 import type { HostProcess } from './process.ts'
+import { type StandIns, standInReply, standInsFor } from './stand-in.ts'
+
+const recountMs = 500
 
 /** Our side of the host's stream-json protocol. */
 export class ForkConversation {
@@ -24,6 +29,9 @@ export class ForkConversation {
   readonly #unasked = new Map<string, ToolUse>()
   /** The host's first total, which is the cost of the conversation that it resumed. */
   #resumedWith: Usage | undefined
+  /** The total that was last told, and whether it holds the model's latest call. */
+  #spent: { total?: Usage; isCurrent: boolean } = { isCurrent: true }
+  #standIns: StandIns = new Map()
   #requests = 0
   #modelError: string | undefined
 
@@ -57,6 +65,12 @@ export class ForkConversation {
     if (!effective.sandbox.enabled || !isDeepStrictEqual(taken, sandbox)) throw new Ended('unsafe', 'sandbox')
   }
 
+  /** Offers the model these tools of MCP servers, without the servers. Must come before the first prompt. */
+  standInFor(tools: ServerTool[]): void {
+    this.#standIns = standInsFor(tools)
+    if (this.#standIns.size > 0) this.#request({ subtype: 'initialize', sdkMcpServers: [...this.#standIns.keys()] })
+  }
+
   /** The reply, and this fork's own total with it. */
   async *ask(prompt: string, guard: ForkGuard): Progress<{ text: string; usage: Usage }> {
     // Without client_composed, an @path in the prompt would read that file with no tool call.
@@ -65,11 +79,9 @@ export class ForkConversation {
       const message = await this.#next()
       if (message.type === 'control_request') yield* this.#answer(message, guard)
       else if (message.type === 'user') yield* this.#checkResults(message)
-      else if (message.type === 'control_response') {
-        const total = totalIn(message)
-        if (total && this.#resumedWith) yield { type: 'spent', usage: this.#own(total) }
-        this.#resumedWith ??= total
-      } else if (message.type === 'assistant') {
+      else if (message.type === 'control_response') yield* this.#count(totalIn(message))
+      else if (message.type === 'assistant') {
+        this.#spent.isCurrent = false
         this.#modelError = message.error
         for (const use of message.message.content) this.#unasked.set(use.id, use)
         if (!message.error) yield { type: 'cached' }
@@ -90,13 +102,23 @@ export class ForkConversation {
   }
 
   async *#answer({ request_id, request }: MessageOf<'control_request'>, guard: ForkGuard): Progress<void> {
+    const standIn = request.subtype === 'mcp_message' && this.#standIns.get(request.server_name)
+    if (standIn) {
+      const response = { mcp_response: standInReply(standIn, request.message) }
+      this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response } })
+      return
+    }
     if (request.subtype !== 'can_use_tool') {
       this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
       return
     }
     this.#unasked.delete(request.tool_use_id)
     const { permission, call } = decide(guard, request.tool_name, request.input)
-    if (permission.behavior === 'allow') this.#approved.add(request.tool_use_id)
+    if (permission.behavior === 'allow') {
+      // The fork may end during the tool, and the call that asked for it is paid for by then.
+      if (this.#approved.size === 0) this.#askForUsage()
+      this.#approved.add(request.tool_use_id)
+    }
     this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
     yield { type: 'called', call }
   }
@@ -114,16 +136,27 @@ export class ForkConversation {
     if (results.length > 0) this.#askForUsage()
   }
 
+  /** A tool can start while its model call still streams. That call is counted only at its end, so this asks again. */
+  *#count(total: Usage | undefined): Generator<ForkEvent> {
+    if (!total) return
+    this.#resumedWith ??= total
+    if (!isDeepStrictEqual(total, this.#spent.total ?? this.#resumedWith)) {
+      this.#spent = { total, isCurrent: true }
+      yield { type: 'spent', usage: this.#own(total) }
+    } else if (!this.#spent.isCurrent) {
+      setTimeout(() => this.#approved.size > 0 && this.#askForUsage(), recountMs).unref()
+    }
+  }
+
   #own(total: Usage): Usage {
     // Without the starting total, the cost of this fork cannot be told from that of its parent.
     return this.#resumedWith ? usageSince(this.#resumedWith, total) : { ...total, costUsd: undefined }
   }
 
-  #failure({ subtype, result, errors }: MessageOf<'result'>): Ended {
+  #failure({ subtype, result, errors, api_error_status: status }: MessageOf<'result'>): Ended {
     const detail = result || errors.join(' ') || subtype
     if (subtype === 'error_max_turns') return new Ended('turn-limit')
-    if (this.#modelError === 'authentication_failed') return new Ended('not-logged-in', detail)
-    return new Ended(this.#modelError ? 'api-error' : 'crashed', detail)
+    return this.#modelError ? endingOf({ error: this.#modelError, status, said: detail }) : new Ended('crashed', detail)
   }
 
   #askForUsage(): void {

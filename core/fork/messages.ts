@@ -19,6 +19,8 @@ const messageSchema = z.discriminatedUnion('type', [
       tool_name: z.string().catch(''),
       tool_use_id: z.string().catch(''),
       input: z.unknown().optional(),
+      server_name: z.string().catch(''),
+      message: z.unknown().optional(),
     }),
   }),
   z.object({
@@ -37,6 +39,7 @@ const messageSchema = z.discriminatedUnion('type', [
     is_error: z.boolean(),
     result: z.string().catch(''),
     errors: z.array(z.string()).catch([]),
+    api_error_status: z.number().nullish().catch(undefined),
     total_cost_usd: z.number().optional(),
     modelUsage: z.unknown().optional(),
   }),

@@ -38,6 +38,7 @@ export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
     const settings = conversation.checkSettings()
     ;[, guard] = await Promise.all([settings, request.openGuard(settings)])
     if (guard.wall?.hostSandbox) await conversation.narrowSandbox(guard.wall.hostSandbox)
+    conversation.standInFor(point.tools?.served ?? [])
     const value = yield* converse(conversation, guard, request)
     await host.finish()
     return value

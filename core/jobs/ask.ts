@@ -6,10 +6,12 @@ import type { Progress } from '../fork/events.ts'
 import { type ForkGuard, openForkGuard } from '../fork/guard.ts'
 import { findHost } from '../fork/host.ts'
 import { runFork } from '../fork/run.ts'
+import { endingOf } from '../model/failure.ts'
 import { repeatWithRepair } from '../model/prompts.ts'
 import { parseReply } from '../model/reply.ts'
 import { requireProof } from '../proof/require.ts'
 import { NamedFiles } from '../report/files.ts'
+import { readTools } from '../transcript/prefix.ts'
 import type { Key } from '../tree/keys.ts'
 import { isFinding, totalUsage } from '../tree/tree.ts'
 import type { HostModel, Job, ModelReply } from './job.ts'
@@ -32,7 +34,7 @@ export async function* callHost(
   const reply = await model?.(prompt)
   if (!reply) return undefined
   yield { type: 'spent', usage: totalUsage([...earlier, reply]) }
-  if ('error' in reply) throw new Ended('api-error', reply.error)
+  if ('error' in reply) throw endingOf(reply)
   return reply
 }
 
@@ -68,7 +70,7 @@ const noTools: ForkGuard = {
 
 /** Forks the conversation in which the decision at `choice` came up: the real one, or an earlier fork. */
 export async function* askFork<T>(
-  { tree, run, options, models, signal }: Job,
+  { tree, run, options, models, transcript, signal }: Job,
   choice: Key,
   request: Request<T> & ForkOptions,
 ): Progress<T> {
@@ -89,11 +91,13 @@ export async function* askFork<T>(
       signal,
     })
   const above = tree.findings[choice]
-  const { forkAt, effort } = tree.asking
+  const { forkAt, model, effort } = tree.asking
   const latest = {
     cwd: tree.cwd,
     session: request.resume ?? above?.session ?? tree.session,
+    model,
     effort,
+    tools: transcript ? readTools(transcript) : undefined,
     parent: await models?.parentRules?.(),
   }
   if (above) return yield* from(latest)

@@ -1,10 +1,11 @@
 import type { ParentRules } from '../../guard/guard.ts'
 import type { ForkEvent } from '../fork/events.ts'
+import type { ModelFailure } from '../model/failure.ts'
 import type { Options } from '../options.ts'
 import type { NewEvent, Usage } from '../tree/events.ts'
 import type { Run, Tree } from '../tree/tree.ts'
 
-export type ModelReply = { text: string; usage: Usage } | { error: string; usage: Usage }
+export type ModelReply = { text: string; usage: Usage } | (ModelFailure & { usage: Usage })
 
 /** One call without tools. It answers null if it cannot be made just now. */
 export type HostModel = (prompt: string) => Promise<ModelReply | null>
@@ -20,7 +21,14 @@ export type HostModels = {
 }
 
 /** All that performing a run needs. `tree` is as it was at the start. */
-export type Job = { run: Run; tree: Tree; options: Options; models?: HostModels; signal: AbortSignal }
+export type Job = {
+  run: Run
+  tree: Tree
+  options: Options
+  models?: HostModels
+  transcript?: string
+  signal: AbortSignal
+}
 
 /** A job yields what happens on its way, and returns the event that completes its run. */
 export type JobProgress = AsyncGenerator<ForkEvent | { type: 'started'; session: string }, NewEvent>

@@ -26,6 +26,8 @@ import {
   type Tree,
 } from '../tree/tree.ts'
 import { watchPath } from '../watch.ts'
+import { CacheClock, type LikelyMiss } from './cache.ts'
+import { RetryBrake } from './retry.ts'
 import { Runner, type RunnerSetup } from './runner.ts'
 import { failure } from './schedule.ts'
 
@@ -36,6 +38,8 @@ export class LiveTree {
   readonly log: TreeLog
   readonly options: Options
   readonly #runner: Runner
+  readonly #cache: CacheClock
+  readonly #brake = new RetryBrake()
   readonly #observers = new Set<() => void>()
   #unwatch: (() => void) | undefined
   #heartbeat: NodeJS.Timeout | undefined
@@ -44,6 +48,7 @@ export class LiveTree {
     this.log = log
     this.options = setup.options
     this.#runner = new Runner(log, setup, () => this.refresh())
+    this.#cache = new CacheClock(setup.transcript, () => this.refresh())
     this.#unwatch = watchPath(treePath(log.id), () => this.refresh())
     this.refresh()
   }
@@ -92,10 +97,18 @@ export class LiveTree {
     const at = kind === 'explain' ? explainedAt(this.tree, key) : key
     const earlier = currentRun(this.tree, kind, at)
     if (isPaidFor(earlier)) return earlier
+    if (this.#brake.holdsBack(this.tree, earlier)) {
+      throw new UserError('That has just failed. To try again, wait a second and press once more.')
+    }
     if (!isActive(earlier))
       this.record({ type: 'queued', run: randomUUID(), kind, key: at, owner: thisProcess, ...brief })
     await this.until(tree => !isActive(currentRun(tree, kind, at)))
     return currentRun(this.tree, kind, at)
+  }
+
+  /** What the next fork for the decision at `choice` will likely cost, if the cache will not serve it. */
+  likelyMiss(choice: Key): LikelyMiss | undefined {
+    return this.#cache.likelyMiss(this.tree, choice)
   }
 
   /** Asks the small model whether the reply leaves a decision to the user, and whether that is still open. */
@@ -196,6 +209,7 @@ export class LiveTree {
   async close(): Promise<void> {
     this.#unwatch?.()
     this.#unwatch = undefined
+    this.#cache.stop()
     this.#fail(run => run.owner === thisProcess, new Ended('interrupted'))
     this.listen(false)
     await this.#runner.ended()

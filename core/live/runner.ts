@@ -11,6 +11,8 @@ import { failure, nextStep, type Step } from './schedule.ts'
 export type RunnerSetup = {
   options: Options
   models?: HostModels
+  /** The path of the conversation's transcript. */
+  transcript?: string
   /** Lets tests end jobs in any order and way. */
   perform?: (job: Job) => JobProgress
 }
@@ -63,10 +65,10 @@ export class Runner {
     const tree = this.#log.append({ type: 'started', run: run.id })
     // Another process may have stopped it just before.
     if (!isActive(tree.runs.find(({ id }) => id === run.id))) return
-    const { options, models, perform = performJob } = this.#setup
+    const { options, models, transcript, perform = performJob } = this.#setup
     const abort = new AbortController()
     this.#running.set(run.id, abort)
-    const job = this.#follow(run, perform({ run, tree, options, models, signal: abort.signal }))
+    const job = this.#follow(run, perform({ run, tree, options, models, transcript, signal: abort.signal }))
       .catch(error => failure(run, asEnded(error)))
       .then(result => {
         this.#running.delete(run.id)

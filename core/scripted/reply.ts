@@ -6,6 +6,8 @@ export type Reply = {
   text?: string
   tools?: { name: string; input: Record<string, unknown> }[]
   delayMs?: number
+  /** Between the last block of a streamed reply and its end, which brings the usage. */
+  endDelayMs?: number
   /** Fail with this HTTP status; `text` is then the error's message. */
   status?: number
   usage?: Partial<typeof USAGE>
@@ -62,9 +64,13 @@ export function sendMessage(response: ServerResponse, body: RequestBody, reply: 
     emit('content_block_delta', { index, delta })
     emit('content_block_stop', { index })
   }
-  emit('message_delta', { delta: stop, usage })
-  emit('message_stop')
-  response.end()
+  const end = (): void => {
+    emit('message_delta', { delta: stop, usage })
+    emit('message_stop')
+    response.end()
+  }
+  if (reply.endDelayMs) setTimeout(end, reply.endDelayMs).unref()
+  else end()
 }
 
 function inTwoParts(block: Block): [empty: Block, delta: object] {

@@ -14,6 +14,7 @@ export const questionSchema = z.object({
   /** For `--resume-session-at`. */
   forkAt: z.string().optional(),
   effort: z.string().optional(),
+  /** As it was asked for. The name in a reply can be one that Bedrock, Vertex or a gateway does not take. */
   model: z.string().optional(),
   /** Set for a pending AskUserQuestion. */
   questions: z.array(askQuestion).min(1).max(9).optional(),
@@ -64,7 +65,7 @@ export function readAnswerTo(path: string, questionId: string): string | undefin
 function toQuestion(reply: Reply): Question | undefined {
   const { records, last, answered } = reply
   const text = textOf(...records)
-  const shared = { text, effort: last.effort, model: last.requestedModel ?? last.message?.model }
+  const shared = { text, effort: last.effort, model: last.requestedModel }
   const calls = records.flatMap(record => blocksOf(record, 'tool_use'))
   if (calls.length === 0) {
     const isFinal = text !== '' && last.message?.stop_reason !== 'tool_use'

@@ -1,6 +1,7 @@
 import { type Key, type LiveTree, type Session, staleReports, watchPath } from '../../core/session.ts'
 import type { Action } from './actions.ts'
 import { type Outlets, TreeBrowser } from './browser.ts'
+import { choiceInView } from './navigation.ts'
 import { buttonsOf, type View } from './view/blocks.ts'
 import { emptyView, treeView } from './view/view.ts'
 
@@ -60,6 +61,7 @@ export class Controller {
       stale: staleReports(live.tree),
       notices: [this.#notice, ...live.log.problems].flatMap(notice => notice ?? []),
       spendCap: live.options.spendCap,
+      likelyMiss: live.likelyMiss(choiceInView(live.tree, navigation)),
       canFill: this.#frontend.fill !== undefined,
       hasOthers: this.#others().length > 0,
     })

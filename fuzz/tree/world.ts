@@ -183,7 +183,7 @@ export class World {
       const live = session.attach(this.#asking)
       if (!live.tree.closed && live.tree.answer === undefined) this.#laws.answered.delete(live.log.id)
       if (side === 'pane') live.listen(true)
-      if (live !== before) void live.explain()
+      if (live !== before) live.explain().catch(() => {})
     } else session.moveOn()
     const isOver = ({ tree }: Fork): boolean => !this.#isOpen || tree !== idOf(this.#asking)
     this.#laws.closedWith(

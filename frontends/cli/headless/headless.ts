@@ -8,6 +8,7 @@ import {
   type Key,
   type LiveTree,
   loadJobs,
+  parentOf,
   type Run,
   rootKey,
   Session,
@@ -17,7 +18,7 @@ import {
 import { printable, skipWasmOptimiser } from '../../../guard/guard.ts'
 import { Controller } from '../../shared/controller.ts'
 import { plainText } from '../../shared/view/plain.ts'
-import { callSummary, doing, optionName, usageSummary } from '../../shared/view/words.ts'
+import { callSummary, doing, missWarning, optionName, usageSummary } from '../../shared/view/words.ts'
 import type { ForkFlags } from '../flags.ts'
 import { optionsFrom } from '../options.ts'
 import { warn } from '../print.ts'
@@ -111,15 +112,22 @@ export async function prepareForks(): Promise<void> {
 /** Prints each line of progress once, and none for runs that had ended before. */
 function narrator(live: LiveTree): () => void {
   const told = new Map(live.tree.runs.filter(run => !isActive(run)).map(({ id }) => [id, Number.POSITIVE_INFINITY]))
+  let isWarned = false
   return () => {
     for (const run of live.tree.runs) {
       const lines = story(live.tree, run)
       const from = told.get(run.id) ?? 0
+      const miss = !isWarned && from === 0 && lines.length > 0 && live.likelyMiss(forkedFrom(run))
+      if (miss) console.error(missWarning(miss))
+      isWarned ||= Boolean(miss)
       for (const line of lines.slice(from)) console.error(printable(line))
       told.set(run.id, Math.max(from, lines.length))
     }
   }
 }
+
+/** The decision whose conversation a run's fork resumes. */
+const forkedFrom = ({ kind, key }: Run): Key => (kind === 'explore' || kind === 'analyse' ? parentOf(key) : key)
 
 function story(tree: Tree, run: Run): string[] {
   if (run.startedAt === undefined) return []

@@ -10,7 +10,11 @@ export function hostModels($: Host, smallModel: string): HostModels {
       asReply(
         await $.model.complete({ model: smallModel, prompt, maxTokens: smallReplyTokens, timeoutMs: smallTimeoutMs }),
       ),
-    inConversation: async prompt => asReply(await $.model.fork({ prompt })),
+    inConversation: async prompt => {
+      const result = await $.model.fork({ prompt })
+      // The mod is not told why a request was rejected. A fork is, and a rejected request costs nothing.
+      return result.error === 'invalid_request' ? null : asReply(result)
+    },
   }
 }
 
@@ -23,5 +27,5 @@ function asReply({ isAnswered, text = '', reason, error, status, usage: counted 
     output: counted.output_tokens,
   }
   if (isAnswered || reason === 'empty-reply') return { text, usage }
-  return { error: [error ?? reason, status].filter(Boolean).join(' '), usage }
+  return { error: error ?? reason ?? '', status, usage }
 }

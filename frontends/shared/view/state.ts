@@ -1,4 +1,4 @@
-import type { Key, Tree } from '../../../core/session.ts'
+import type { Key, LikelyMiss, Tree } from '../../../core/session.ts'
 import type { Navigation } from '../navigation.ts'
 
 /** All that a view is made from. */
@@ -14,6 +14,7 @@ export type ViewState = {
   stale: Record<Key, string[]>
   notices: string[]
   spendCap: number
+  likelyMiss?: LikelyMiss
   canFill: boolean
   /** Whether there are other questions of this conversation to go to. */
   hasOthers: boolean

@@ -12,6 +12,7 @@ import {
 import { choiceInView, standingPicks } from '../navigation.ts'
 import {
   type Block,
+  type Button,
   button,
   buttons,
   gap,
@@ -34,7 +35,7 @@ import { callsBlocks, reportBlocks } from './report.ts'
 import { answerStatus, reviewBlocks } from './review.ts'
 import type { ViewState } from './state.ts'
 import { toolbar } from './toolbar.ts'
-import { dollars, optionName, tokenCount, usageSummary, withoutTicks } from './words.ts'
+import { dollars, missWarning, optionName, tokenCount, usageSummary, withoutTicks } from './words.ts'
 
 export function emptyView(notice = 'Claude is not waiting on a question. The next one will appear here.'): View {
   return { place: 'empty', toolbar: [], blocks: [text(notice, 'dim')], footer: [] }
@@ -43,7 +44,7 @@ export function emptyView(notice = 'Claude is not waiting on a question. The nex
 export function treeView(state: ViewState): View {
   const { id, tree, navigation, notices, columns, rows = Infinity } = state
   const keys = toolbar(state)
-  const news = [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree)]
+  const news = [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree), ...likelyCost(state, keys)]
   return {
     tree: id,
     place: `${id}:${navigation.screen}:${navigation.at}`,
@@ -123,6 +124,11 @@ function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
       : 'No decision was noticed in this reply. Explain looks for one anyway.'
   const isUntouched = !tree.closed && !currentRun(tree, 'explain', explainedAt(tree, at))
   return present(line(...prose(ending)), isUntouched && text(offer, 'dim'))
+}
+
+function likelyCost({ likelyMiss }: ViewState, keys: Button[]): Block[] {
+  const maySpend = keys.some(({ action }) => ['explore', 'explore-all', 'conclude'].includes(action.type))
+  return likelyMiss && maySpend ? [text(missWarning(likelyMiss), 'warn')] : []
 }
 
 function spending({ tree, spendCap, columns }: ViewState): Span[] {

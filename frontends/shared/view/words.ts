@@ -1,6 +1,7 @@
 import {
   type Call,
   type Key,
+  type LikelyMiss,
   letterOf,
   optionAt,
   type Reversible,
@@ -61,6 +62,12 @@ const count = (tokens: number): string => (tokens < 1000 ? String(tokens) : `${(
 
 export function tokenCount({ input, cacheRead, cacheWrite, output }: Usage): string {
   return count(input + cacheRead + cacheWrite + output)
+}
+
+export function missWarning({ tokens, why }: LikelyMiss): string {
+  const lead =
+    why === 'expired' ? 'The cache has expired: the next fork reads' : 'The next fork may miss the cache, and read'
+  return `${lead} ${count(tokens)}+ tokens at full price.`
 }
 
 export function usageSummary({ input, cacheRead, cacheWrite, output, costUsd }: Usage): string {

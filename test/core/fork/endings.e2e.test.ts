@@ -17,6 +17,10 @@ async function conversation(parts: Parameters<typeof story>[0]) {
 test.each([
   ['429', { status: 429 }, 'api-error', /429/],
   ['500', { status: 500 }, 'api-error', /500/],
+  ['low credit', { status: 400, text: 'Your credit balance is too low' }, 'no-credit', /Add some/],
+  ['too long', { status: 400, text: 'prompt is too long: 250000 tokens > 200000 maximum' }, 'no-room', /compact/],
+  ['403', { status: 403, text: 'Not in this region' }, 'forbidden', /key or role.*Not in this region/],
+  ['404', { status: 404 }, 'no-model', /no such model/],
   ['nothing', { text: '' }, 'invalid-reply', /no complete JSON object/],
   ['broken JSON twice', '{"outcome": "cut', 'invalid-reply', /JSON is broken/],
   ['the wrong shape twice', JSON.stringify(report('A', { reversible: 'maybe' })), 'invalid-reply', /reversible/],
@@ -52,6 +56,17 @@ test('a reply over the limit is refused with no repair, and its cost counts', as
   await expect(forkIn(lab, session, {}, events)).rejects.toThrow('the limit is 1000000 characters')
   expect(events.at(-1)).toMatchObject({ type: 'spent', usage: { input: 1000 } })
   expect(requestsOf(lab.model, 'repair')).toEqual([])
+})
+
+test.each([0, 2000])('a call that ends %d ms after its last block is counted while its tool runs', async endDelayMs => {
+  const { lab, session } = await conversation({ explore: () => ({ tools: [bash('sleep 1000')], endDelayMs }) })
+  const openGuard = async () => ({ checkToolCall: ({ input }) => ({ allowed: true, input }) })
+  const [events, abort] = [[], new AbortController()]
+  const ended = forkIn(lab, session, { openGuard, signal: abort.signal }, events).catch(({ ending }) => ending)
+  await eventually(() => events.at(-1)).toMatchObject({ type: 'spent', usage: { input: 1000, output: 50 } })
+  abort.abort()
+  expect(await ended).toBe('stopped')
+  expect(requestsOf(lab.model, 'explore')).toHaveLength(1)
 })
 
 test('a user who is not logged in is told to log in', async () => {

@@ -34,6 +34,7 @@ export function block(uuid: string, content: object, message = {}): Row {
   return {
     type: 'assistant',
     uuid,
+    requestedModel: 'opus',
     message: { id: uuid[0], model: 'opus', stop_reason: null, content: [content], ...message },
   }
 }
