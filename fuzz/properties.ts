@@ -8,6 +8,7 @@ import { rendering } from './properties/rendering.ts'
 import { sameWords } from './properties/same-words.ts'
 import { searches } from './properties/searches.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
+import { spelling, spellingOut } from './properties/spelling.ts'
 import { total } from './properties/total.ts'
 import type { Property } from './run.ts'
 import { treeActions, treeEvents } from './tree.ts'
@@ -19,6 +20,10 @@ export const properties: Record<string, Property> = {
   'no-effect': noEffect,
   'no-leak': noLeak,
   searches,
+  spelling: (subject, run) => spelling(spellingOut(subject), run),
+  'spelled-total': (subject, run) => total(spellingOut(subject), run),
+  'spelled-no-effect': (subject, run) => noEffect(spellingOut(subject), run),
+  'spelled-no-leak': (subject, run) => noLeak(spellingOut(subject), run),
   arity,
   denials: denialNeverAllows,
   order: orderDoesNotMatter,

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import type { Arbitrary } from 'fast-check'
 import type { Context } from '../guard/context.ts'
 import { judge } from '../guard/judge.ts'
 import { buildPolicy } from '../guard/policy/build.ts'
@@ -18,6 +19,8 @@ export type Subject = {
   tables: Table[]
   /** The usual words of each type, where they are not those of the booby-trapped repository. */
   vocabulary?: Vocabulary
+  /** Changes the commands that are run. `folder` is one that is worth starting in. */
+  retype?: (texts: Arbitrary<string>, folder: string) => Arbitrary<string>
   /** By table name. */
   examples: Map<string, { allow?: string[]; refuse?: string[] }>
 }

@@ -11,5 +11,6 @@ export type Context = {
   readLink: (path: string) => string | undefined
   /** What is at this absolute path, if anything. A symlink is 'other'. */
   kindOf: (path: string) => FileKind | undefined
-  list: (folder: string) => { name: string; kind: FileKind }[]
+  /** With `atMost`, it may stop after so many entries, and they come in any order. */
+  list: (folder: string, atMost?: number) => { name: string; kind: FileKind }[]
 }

@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs'
+import { type Dirent, lstatSync, opendirSync, readdirSync, readlinkSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import type { Context, FileKind } from './context.ts'
@@ -33,6 +33,19 @@ function ifOpen<T>(look: () => T): T | undefined {
   }
 }
 
+function firstEntries(folder: string, count: number): Dirent[] {
+  const entries: Dirent[] = []
+  const directory = opendirSync(folder, { bufferSize: 256 })
+  try {
+    for (let entry = directory.readSync(); entry && entries.length < count; entry = directory.readSync()) {
+      entries.push(entry)
+    }
+    return entries
+  } finally {
+    directory.closeSync()
+  }
+}
+
 export function machineContext(directory: string): Context {
   const cwd = resolve(directory)
   return {
@@ -41,10 +54,12 @@ export function machineContext(directory: string): Context {
     platform: process.platform,
     readLink: path => readLink(path, cwd),
     kindOf: path => ifOpen(() => kind(lstatSync(path))),
-    list: folder =>
-      ifOpen(() => readdirSync(folder, { withFileTypes: true }))?.map(entry => ({
-        name: entry.name,
-        kind: kind(entry),
-      })) ?? [],
+    list: (folder, atMost) =>
+      ifOpen(() => (atMost ? firstEntries(folder, atMost) : readdirSync(folder, { withFileTypes: true })))?.map(
+        entry => ({
+          name: entry.name,
+          kind: kind(entry),
+        }),
+      ) ?? [],
   }
 }

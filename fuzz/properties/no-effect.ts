@@ -23,11 +23,12 @@ export const noEffect: Property = (subject, run) =>
     const { policy } = subject
     const context = machineContext(workTree.root)
     const shell = new TracedShell(workTree)
+    const lines = lineOf(plainCommand(installedPart(subject, tally)))
     try {
-      await forAll(lineOf(plainCommand(installedPart(subject, tally))), run, async text => {
+      await forAll(subject.retype?.(lines, 'hostile') ?? lines, run, async text => {
         const verdict = subject.judge(text, policy, context)
         fc.pre(verdict.allowed)
-        const tables = matchLine(read(text, context.home), policy, context).map(({ table }) => table)
+        const tables = matchLine(read(verdict.spelled ?? text, context.home), policy, context).map(({ table }) => table)
         const programs = tables.flatMap(table => {
           const program = programOf(table)
           return [
@@ -46,6 +47,7 @@ export const noEffect: Property = (subject, run) =>
           assert.fail(`it has an effect:\n${effects.slice(0, 3).join('\n')}`)
         }
         tally.add('executions')
+        if (verdict.spelled) tally.add('spelled out')
         if (!seen.has(verdict.run)) tally.add('distinct')
         seen.add(verdict.run)
         tally.add(`exit status ${status < 2 ? status : '2 or more'}`)

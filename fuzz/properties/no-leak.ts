@@ -73,7 +73,7 @@ export const noLeak: Property = (subject, run) =>
     const commands = commandsOf({ ...installedPart(subject, tally), vocabulary: vocabularyOf(repository) })
     const shell = new PrintingShell(repository)
     try {
-      await forAll(commands, run, async text => {
+      await forAll(subject.retype?.(commands, 'config') ?? commands, run, async text => {
         const verdict = subject.judge(text, policy, context)
         if (!verdict.allowed && verdict.code === 'content') tally.add('refused for their content')
         fc.pre(verdict.allowed)
@@ -81,6 +81,7 @@ export const noLeak: Property = (subject, run) =>
         const leaked = printed.split('\n').find(line => line.includes(mark))
         assert(leaked === undefined, `it printed: ${leaked?.slice(0, 200)}`)
         tally.add('executions')
+        if (verdict.spelled) tally.add('spelled out')
         if (printed.includes('PUBLIC')) tally.add('printed a public file')
       })
     } finally {

@@ -1,8 +1,9 @@
-import { copyFile, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises'
+import { copyFile, mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { execa } from 'execa'
+import { hostileNames } from '../generate/globs.ts'
 import { makeTrappedRepository } from '../trapped-repository.ts'
 
 /** `top` holds the repository at `root`, the user's `home` and the programs that the traps would start. */
@@ -22,6 +23,8 @@ export function withWorkTree<T>(use: (workTree: WorkTree) => Promise<T>): Promis
   return withScratchFolder(async top => {
     const { root, git } = makeTrappedRepository(top)
     for (const [name, content] of Object.entries(files)) await writeFile(join(root, name), content)
+    await mkdir(join(root, 'hostile'))
+    for (const name of ['a', 'b', ...hostileNames]) await writeFile(join(root, 'hostile', name), notes)
     await copyFile('/usr/bin/env', join(root, 'a.out'))
     await symlink('notes.txt', join(root, 'link'))
     await execa('tar', ['-cf', 'a.tar', 'notes.txt'], { cwd: root })

@@ -23,8 +23,10 @@ export function findTable({ text, span }: Word, policy: Policy, parent = ''): Ta
   const name = table?.name ?? (parent ? `${parent} ${text}` : text)
   const denial = policy.deniedCommands.get(name)
   if (!denial) return table
-  const reason = `${show(name)} is denied: ${denial.reason}`
-  return refuse({ code: 'denied', reason, hint: describeInstead, span, rule: denial.source })
+  // A built-in message gives the cause, then what to do instead. A team's is shown as it was written.
+  const [, cause = denial.reason, hint = describeInstead] =
+    (denial.source.startsWith('policies/') && /^(.*?); (.*)/.exec(denial.reason)) || []
+  return refuse({ code: 'denied', reason: `${show(name)} is denied: ${cause}`, hint, span, rule: denial.source })
 }
 
 /** A program on PATH is known by its name. One of the repository's own is known by where the typed path leads. */

@@ -4,6 +4,8 @@ import type { Scope, Shows } from '../paths/scope.ts'
 import { type Refusal, Refused, refuse, show } from '../verdict.ts'
 import { isGlob, nameMatcher, type Pattern, textOf } from './pattern.ts'
 
+const longestName = 255
+
 /** `closed` holds why a folder was not looked into, or why a match cannot be written down. */
 export type Matches = { words: string[]; closed: Refusal[] }
 
@@ -32,7 +34,10 @@ export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matche
   // The kernel's own check of paths says where the search may go, so it stays out of /net and of what is denied.
   const open = (folder: string, shows: Shows): string[] => {
     try {
-      return checkPath(folder || '.', { ...scope, shows })
+      const ends = checkPath(folder || '.', { ...scope, shows })
+      // That check goes on past a name that is no folder, and `..` can bring it back to one that is.
+      const absolute = folder.startsWith('/') ? folder : `${scope.directories[0]}/${folder}`
+      return !folder.includes('../') || scope.context.kindOf(`${absolute}.`) === 'folder' ? ends : []
     } catch (error) {
       if (!(error instanceof Refused) || error.refusal.code === 'too-long') throw error
       closed.push(error.refusal)
@@ -42,13 +47,14 @@ export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matche
   const namesIn = (part: Pattern, isLast: boolean): ((folder: string) => string[]) => {
     const text = textOf(part)
     if (!isGlob(part)) {
-      const isThere = (real: string): boolean => scope.context.kindOf(`${real}/${text}`) !== undefined
+      const isThere = (real: string): boolean =>
+        Buffer.byteLength(text) <= longestName && scope.context.kindOf(`${real}/${text}`) !== undefined
       return folder => (open(folder, text === '' ? 'name' : 'listing').some(isThere) ? [text] : [])
     }
     const matches = nameMatcher(part)
     return folder =>
       open(folder, 'listing')
-        .flatMap(real => scope.context.list(real))
+        .flatMap(real => scope.context.list(real, limits.globNames + 1))
         .filter(({ name, kind }) => {
           spend(name, text)
           return (isLast || kind !== 'file') && matches(name)

@@ -13,6 +13,8 @@ import { type Spelling, spellOut, writeOut } from './spell-out.ts'
 /** A hint that repeats the command is only worth reading while it is short. */
 const repair = { length: 2000, tries: 12 }
 
+const doubleStar = '** was read as *, as in bash; zsh would search every folder below'
+
 /** Spells the command out, and hands the literal text to the kernel. It never throws. */
 export const judgeSpelledOut: Judge = (command, policy, context, toRun = render) => {
   if (context.platform === 'win32') return judge(command, policy, context, toRun)
@@ -33,7 +35,11 @@ export const judgeSpelledOut: Judge = (command, policy, context, toRun = render)
     const verdict = judge(text, rules, context, approved =>
       toRun(approved.map((each, at) => ({ ...each, typed: typed[at] }))),
     )
-    if (verdict.allowed) return { ...verdict, command, ...(text !== command && { spelled: text }) }
+    if (verdict.allowed) {
+      const hasDoubleStar = typed.some(({ words }) => words.some(({ shape }) => shape.includes('**')))
+      const caveats = hasDoubleStar && { caveats: [...(verdict.caveats ?? []), doubleStar] }
+      return { ...verdict, command, ...(text !== command && { spelled: text }), ...caveats }
+    }
     if (!verdict.span) return { ...verdict, command }
     const [start, end] = verdict.span
     const origin = origins.find(({ span }) => span[0] <= start && start < span[1])

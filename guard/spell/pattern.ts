@@ -36,7 +36,14 @@ export function patternsOf({ text, shape, span }: TypedWord, source: string, hom
   if (/(?:^|[=:{,}])~|^=\w/.test(isFromHome ? shape.replace('~', '/') : shape)) return undefined
   const word = text.replace(/./gs, (char, at) => (shape[at] === QUOTED ? mask(char) : char))
   const words = hasActiveBraces(text, shape) ? expandBraces(word) : [word]
+  if (words?.some(negatesEmptyRange)) return undefined
   return isFromHome ? words?.map(each => mask(home) + each.slice(1)) : words
+}
+
+/** To bash [!c-a] is any character, and to the library none. */
+function negatesEmptyRange(pattern: Pattern): boolean {
+  const members = [...(/\[[!^](.*)\]/s.exec(textOf(pattern))?.[1] ?? '')].map(char => char.codePointAt(0) as number)
+  return members.some((code, at) => code === 0x2d && (members[at - 1] ?? 0) > (members[at + 1] ?? Infinity))
 }
 
 function expandBraces(word: Pattern): Pattern[] | undefined {

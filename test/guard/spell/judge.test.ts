@@ -58,6 +58,7 @@ test.each([
   ['cd none || cat *.ts', 'cd none || cat a.ts b.ts'],
   ['cd src | cat *.ts', 'cd src | cat a.ts b.ts'],
   ['cd dash && sort ./*', 'cd dash && sort ./-o ./out ./z'],
+  ['cat none/../*.ts src/../a.*', "cat 'none/../*.ts' src/../a.ts"],
   ['ls src/*', 'ls src/c.ts src/key.pem'],
   ['git log ^main HEAD@{1}', "git log '^main' HEAD@{1}"],
   ['echo === a', "echo '===' a"],
@@ -89,6 +90,7 @@ test.each([
   ['cat *.ts «~root/x»', 'tilde'],
   ['cat «~-/f»', 'tilde'],
   ['echo «{a}b,c}»', 'brace'],
+  ['echo «[!c-a]»', 'glob'],
   ['echo «=ls»', 'zsh-form'],
   ['cat *.ts «$x»', 'variable'],
   ['cat *.ts «>» x', 'redirection'],
@@ -99,6 +101,14 @@ test.each([
   const span = [marked.indexOf('«'), marked.indexOf('»') - 1]
   expect(check(command)).toMatchObject({ allowed: false, command, code, span })
   expect(asked.filter(path => path.startsWith('/net') || path.includes('/secrets/'))).toEqual([])
+})
+
+test('** is only *, and the verdict says so', () => {
+  expect(check('cat l**/f')).toMatchObject({ spelled: "cat 'l**/f'", caveats: [expect.stringContaining('zsh')] })
+})
+
+test('a huge folder is not read to its end', () => {
+  expect(real.list(root, 2)).toHaveLength(2)
 })
 
 test('printf takes numbers, which the kernel alone refuses', () => {
@@ -133,10 +143,12 @@ describe('a hint works when it is followed', () => {
     ['cat $HOME/c.ts', context.home, `cat ${context.home}/c.ts`],
     ['ls; echo $?', 'COMMAND && echo yes || echo no', 'ls && echo yes || echo no'],
     ['cat $(ls *.ts)', 'type its result', 'cat a.ts b.ts'],
+    ['D=src; cat $D/c.ts', 'type the value where it is used', 'cat src/c.ts'],
+    ['diff <(sort a.ts) b.ts', 'pipe it in and name the input -', 'sort a.ts | diff - b.ts'],
+    ['ls *.ts | xargs wc -l', 'name them in a second command', 'wc -l a.ts b.ts'],
     ['for f in *.ts; do cat $f; done', 'write each simple command out', 'cat a.ts; cat b.ts'],
   ])('%s', (command, advice, followed = advice) => {
-    const { reason, hint } = check(command) as { reason: string; hint: string }
-    expect(`${reason} ${hint}`).toContain(advice)
+    expect(check(command)).toMatchObject({ allowed: false, hint: expect.stringContaining(advice) })
     expect(check(followed).allowed).toBe(true)
   })
 })
