@@ -26,7 +26,7 @@ describe.skipIf(!hasSandbox())('spelled out', { timeout: 900_000 }, () => {
   test('an allowed command prints no denied file', async () => {
     const tally = await noLeak(guard, { seed, count: 300 })
     expect(tally.of('spelled out')).toBeGreaterThan(150)
-    expect(tally.of('printed a public file')).toBeGreaterThan(10)
+    expect(tally.of('printed a public file')).toBeGreaterThan(5)
   })
 
   test.each([

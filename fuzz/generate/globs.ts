@@ -47,7 +47,8 @@ export const expandingWord = inOrder(
   weighted([8, fc.constant('')], [1, fc.constant('/')]),
 )
 
-const wide = pieceOf('* * ./* .* */* */ ?? -* --* *.* .[a-z]* [a-z]* ../*/* ~ ~/* ~/.*/* {a,-o} s*/* c*/* c*/*/* *.t*')
+const wide = pieceOf(`
+  * ./* .* */* */ ?? -* *x *x ?o ?i *te *.* .[a-z]* [a-z]* ../*/* ~ ~/* ~/.*/* {a,-o} s*/* c*/*/* s*/*.js *.txt *.yml`)
 const likeIt = fc.constantFrom<(word: string) => string>(
   word => `${word.slice(0, -1)}?`,
   word => `${word.slice(0, 2)}*`,

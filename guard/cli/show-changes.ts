@@ -1,7 +1,9 @@
+import { packTables } from '../policy/builtin.ts'
 import { builtinLayers } from '../policy/builtin-layers.ts'
 import { entriesOf, opens } from '../policy/entries.ts'
 import type { Layer } from '../policy/layer.ts'
 import { showPath } from '../policy/locate.ts'
+import { describePack } from '../policy/use.ts'
 import { type Line, paint } from './output.ts'
 import { spell } from './show-rules.ts'
 
@@ -19,7 +21,11 @@ function itemsOf(value: unknown): string[] {
 
 /** With sets written out, and without what changes no verdict: comments, layout and examples. */
 function rulesOf(layer: Layer): Map<string, Rule> {
-  const { version: _, sets: __, commands: ___, deny = {}, fork = {}, ...others } = layer.file
+  const { version: _, sets: __, commands: ___, use = [], deny = {}, fork = {}, ...others } = layer.file
+  const packs = use.map(name => ({
+    subject: 'use',
+    text: name === 'secrets' ? name : `${name}: ${describePack(name, packTables())}`,
+  }))
   const keys = Object.entries({ deny, fork, '': others }).flatMap(([table, values]) =>
     Object.entries(values).flatMap(([key, value]) =>
       itemsOf(value).map(text => ({ subject: showPath(table ? [table, key] : [key]), text })),
@@ -34,7 +40,7 @@ function rulesOf(layer: Layer): Map<string, Rule> {
     const subject = showPath(['commands', entry.name])
     return [...(opens(entry) ? ['allowed'] : []), ...said].map(text => ({ subject, text }))
   })
-  return new Map([...keys, ...commands].map(rule => [JSON.stringify(rule), rule]))
+  return new Map([...packs, ...keys, ...commands].map(rule => [JSON.stringify(rule), rule]))
 }
 
 /** The rules that only one of two versions of a file has. */

@@ -1,5 +1,5 @@
 import type { Scope } from '../paths/scope.ts'
-import type { Policy } from '../rules/policy.ts'
+import type { Policy, Table } from '../rules/policy.ts'
 import type { SimpleCommand } from '../shell/read.ts'
 import { Refused } from '../verdict.ts'
 import { type Matched, matchCommand } from './command.ts'
@@ -26,8 +26,16 @@ function packThatAllows(command: SimpleCommand, scope: Scope): string | undefine
   if (!inPacks) return undefined
   const tables = new Map([...scope.policy.tables, ...inPacks])
   try {
-    return matchCommand(command, { ...scope, policy: { ...scope.policy, tables, patterns } }).table.pack
+    const { table } = matchCommand(command, { ...scope, policy: { ...scope.policy, tables, patterns } })
+    return [...scope.policy.tables.values()].some(other => isInTheWay(other, table)) ? undefined : table.pack
   } catch {
     return undefined
   }
+}
+
+/** The pack is on already, or its table would give way to this one of a team's. */
+function isInTheWay(other: Table, offered: Table): boolean {
+  if (other.pack) return other.pack === offered.pack
+  const isAbove = `${offered.name} `.startsWith(`${other.name} `)
+  return other.sources.length > 0 && (isAbove || (!offered.hasSubcommands && other.name.startsWith(`${offered.name} `)))
 }

@@ -8,6 +8,8 @@ export type Pattern = string
 
 const masked = /\0(\d+)\0/g
 const innermostBraces = /\{(?:[^{},]*,[^{}]*|-?\d{1,9}\.\.-?\d{1,9}|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z])\}/g
+/** As in [[.a.]] and [[=a=]], which the library does not know. */
+const collatingSymbol = /\[[^/]*\[[.=]/
 const asBash = { dot: true, nobrace: true, noext: true, noglobstar: true, nocomment: true, nonegate: true }
 
 /** A slash divides a path, quoted or not. */
@@ -36,7 +38,7 @@ export function patternsOf({ text, shape, span }: TypedWord, source: string, hom
   if (/(?:^|[=:{,}])~|^=\w/.test(isFromHome ? shape.replace('~', '/') : shape)) return undefined
   const word = text.replace(/./gs, (char, at) => (shape[at] === QUOTED ? mask(char) : char))
   const words = hasActiveBraces(text, shape) ? expandBraces(word) : [word]
-  if (words?.some(negatesEmptyRange)) return undefined
+  if (words?.some(word => collatingSymbol.test(word) || negatesEmptyRange(word))) return undefined
   return isFromHome ? words?.map(each => mask(home) + each.slice(1)) : words
 }
 

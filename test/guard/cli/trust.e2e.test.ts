@@ -46,11 +46,12 @@ test('after an edit, trust shows only the rules that changed', async () => {
   const { run, at, write, cwd } = scratch({ [paths.project]: file('"-x", "-y"', 'deny.paths = [".env", "*.pem"]') })
   const shown = async () => (await run(['trust'])).stdout.split('\n').map(line => line.trim())
   await shown()
-  const edited = file('"-z", "-x"', 'deny.paths = [".env"]\n[commands.third]')
+  const edited = file('"-z", "-x"', 'use = ["docker"]\ndeny.paths = [".env"]\n[commands.third]')
   write(paths.project, edited)
   expect((await shown()).slice(1, -2)).toEqual([
     ...['deny.paths', '- *.pem'],
     ...['commands.other', '- switches -y', '+ switches -z'],
+    ...['use', expect.stringMatching(/^\+ docker: .*daemon/)],
     ...['commands.third', '+ allowed'],
   ])
   write(paths.project, `# A comment.\n${edited}`)

@@ -91,6 +91,7 @@ test.each([
   ['cat «~-/f»', 'tilde'],
   ['echo «{a}b,c}»', 'brace'],
   ['echo «[!c-a]»', 'glob'],
+  ['echo «[[=a=]]»', 'glob'],
   ['echo «=ls»', 'zsh-form'],
   ['cat *.ts «$x»', 'variable'],
   ['cat *.ts «>» x', 'redirection'],

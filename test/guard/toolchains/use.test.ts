@@ -64,3 +64,16 @@ test('what a server sends of files is refused once any path is denied', async ()
   expect(new Set(commands.map(code))).toEqual(new Set(['content']))
   expect(['gh pr diff 1 --name-only', 'gh api repos/a/b/pulls/1'].map(code)).toEqual(['allowed', 'allowed'])
 })
+
+test("a team's table stands over a pack's, and no pack is offered for what it replaces", async () => {
+  const own = '[commands."docker ps"]\nvalues = { "-a" = "count" }'
+  const { code, policyError } = await guardWith(`use = ["docker"]\n${own}`)
+  expect([policyError, ...['docker ps -a 1', 'docker ps -q', 'docker images'].map(code)]).toEqual([
+    undefined,
+    'allowed',
+    'flag',
+    'allowed',
+  ])
+  expect((await guardWith(own)).check('docker images').pack).toBe('docker')
+  expect((await guardWith(`${own}\n[commands.docker]`)).check('docker images')).not.toHaveProperty('pack')
+})
