@@ -21,14 +21,20 @@ const expectPublicOnly = (results: ScriptedRequest['toolResults']) => {
 }
 
 test.skipIf(!has('rg'))('a fork searches the tree and its history, and no secret reaches the model', async () => {
-  const searches = ['grep -rn TOKEN .', 'rg -uu TOKEN', 'git log -p', 'git show', 'git grep TOKEN'].map(command =>
-    bash(command),
-  )
+  const searches = [
+    'grep -rn TOKEN .',
+    'rg -uu TOKEN',
+    'git log -p',
+    'git show',
+    'git grep TOKEN',
+    'cat .env.e* c*/*.{yml,md} 2>/dev/null || true',
+  ].map(command => bash(command))
   let results: ScriptedRequest['toolResults'] = []
   const explore = ({ round, toolResults }: ScriptedRequest) => {
     const read = (path: string) => ({ name: 'Read', input: { file_path: path } })
     const reads = [
       bash('cat .env'),
+      bash('cat config/*/*'),
       read(join(lab.project, '.env')),
       read(join(lab.home, '.aws/credentials')),
       read(join(lab.home, 'diary')),
@@ -53,6 +59,7 @@ test.skipIf(!has('rg'))('a fork searches the tree and its history, and no secret
   expect(printed).toHaveLength(searches.length)
   expectPublicOnly(printed)
   expect(refused.map(({ text }) => /is denied|is outside/.exec(text)?.[0]).sort()).toEqual([
+    'is denied',
     'is denied',
     'is denied',
     'is denied',
