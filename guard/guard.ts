@@ -2,6 +2,7 @@
 // The tables and the shell parser load on first use, so that a screen does not wait for them.
 
 import type { Told } from './host/fork-rules.ts'
+import type { Settings } from './host/settings.ts'
 import type { Guard, GuardOptions } from './open.ts'
 import type { WalledGuard, WallStatus } from './wall/guard.ts'
 
@@ -35,6 +36,12 @@ export async function openWalledGuard(options: GuardOptions, told: Told): Promis
 
 export async function describeWall(cwd: string): Promise<WallStatus> {
   return (await import('./wall/guard.ts')).describeWall(cwd)
+}
+
+/** The settings files that Claude Code reads in `cwd`, the weakest first. */
+export async function readHostSettings(cwd: string): Promise<Settings[]> {
+  const { machineContext } = await import('./machine.ts')
+  return (await import('./host/settings.ts')).readSettings(machineContext(cwd))
 }
 
 /** A guard on the built-in tables alone, whatever policies the user has. */

@@ -63,6 +63,8 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     CLAUDE_CONFIG_DIR: configDir,
     CLAUDE_CODE_TMPDIR: tmp,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // Or each new configuration would clone a repository from the network.
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
     DISABLE_AUTOUPDATER: '1',
   }
   // Retries, because a Claude Code that is just ending can still be writing here.

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { has } from '../support/programs.ts'
 import { type Machine, newMachine } from './machine.ts'
+import { exploreAndAnswer } from './main-job.ts'
 
 const installed = ({ prefix }: Machine) => join(prefix, 'lib/node_modules/dtree')
 const install = ({ lab, prefix, run }: Machine, what: string) =>
@@ -27,15 +28,11 @@ async function expectItWorks(machine: Machine): Promise<void> {
   await run(lab.project, 'dtree-guard', 'test')
   await run(lab.project, 'dtree', 'install')
 
-  const claude = await lab.terminal(['claude', '--permission-mode', 'manual'], { env })
-  await claude.waitFor('❯')
-  await claude.say('go')
-  await claude.waitFor('Meaning of SQLite')
-  await claude.say('/explain b')
-  await claude.waitFor('Outcome of Postgres', 120_000)
+  await exploreAndAnswer(lab, env)
   expect(await run(lab.project, 'ps', '-A', '-ww', '-o', 'args=')).toContain(join(installed(machine), 'dist/engine.js'))
-  await (await lab.terminal(['dtree'], { env })).waitFor('Outcome of Postgres')
-  expect(await run(lab.project, 'dtree', 'doctor')).toMatch(/^ok +plugin/m)
+  expect(await run(lab.project, 'dtree', 'doctor')).toMatch(/^ok +plugin.*\nok +pane/m)
+  await lab.converse('go')
+  await (await lab.terminal(['dtree'], { env })).waitFor('Which database?')
 }
 
 const consumer = `import { mayNeedDecision } from 'dtree/core'

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync, symlinkSync } from 'node:fs'
+import { cpSync, existsSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect } from 'vitest'
@@ -19,11 +19,16 @@ export type Machine = {
 
 const reachesRegistry = /^(?:NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(?:HTTPS?|NO)_PROXY|npm_config_registry)$/i
 
-/** A new user with Node, npm, git and Claude Code, and no dtree. Only npm's own settings and cache are shared. */
-export async function newMachine(): Promise<Machine> {
+/**
+ * A new user with Node, its npm, git and Claude Code, and no dtree. Only npm's own settings and cache are shared.
+ * `node` is the name on PATH of the Node to use.
+ */
+export async function newMachine(node = 'node'): Promise<Machine> {
   const lab = await startLab({ script: story(), files, proven: false })
-  for (const command of ['dtree', 'dtree-guard']) rmSync(join(lab.bin, command))
-  symlinkSync(which('npm') ?? 'npm', join(lab.bin, 'npm'))
+  for (const command of ['dtree', 'dtree-guard', 'node']) rmSync(join(lab.bin, command))
+  const nodeItself = realpathSync(which(node) ?? node)
+  symlinkSync(nodeItself, join(lab.bin, 'node'))
+  symlinkSync(join(nodeItself, '../npm'), join(lab.bin, 'npm'))
   const prefix = join(lab.root, 'global prefix')
   const env: Machine['env'] = { PATH: `${join(prefix, 'bin')}:${lab.env.PATH}`, NO_PROXY: '127.0.0.1' }
   for (const [name, value = ''] of Object.entries(process.env)) if (reachesRegistry.test(name)) env[name] = value

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { press, prompt, startClaude } from '../support/pane.ts'
+import { prompt, startClaude } from '../support/pane.ts'
 import { has } from '../support/programs.ts'
-import { files, requestsOf } from '../support/story.ts'
 import { serveRepository } from './git-server.ts'
 import { type Machine, newMachine } from './machine.ts'
+import { exploreAndAnswer } from './main-job.ts'
 
 const plugin = 'decision-tree@dtree'
 
@@ -31,17 +31,7 @@ describe.skipIf(!has('tmux'))('the repository as a marketplace', () => {
     // The project's own settings and packages have no say in how the engine loads.
     writeFileSync(join(lab.project, 'tsconfig.json'), '{"compilerOptions":{"paths":{"zod":["./src/db.ts"]}}}')
 
-    const claude = await startClaude(lab, { env })
-    await claude.say('go')
-    await claude.waitFor('o: Other', 180_000)
-    await claude.say('/explain b')
-    await claude.waitFor('Outcome of Postgres', 180_000)
-    expect(readFileSync(join(lab.project, 'src/db.ts'), 'utf8')).toBe(files['src/db.ts'])
-    await claude.say('/explain')
-    await claude.waitFor('Esc: back')
-    await press(claude, 'y', 'A read-only rehearsal of "Postgres"')
-    await press(claude, 'y', 'Heard:')
-    expect(requestsOf(lab.model, 'main').at(-1)?.prompt).toContain('Outcome of Postgres')
+    await exploreAndAnswer(lab, env)
     const [{ installPath }] = await installed(machine)
     expect(await run(lab.project, 'ps', '-A', '-ww', '-o', 'args=')).toContain(join(installPath, 'start.mjs'))
     expect(existsSync(join(installPath, 'node_modules/vitest'))).toBe(false)
@@ -62,7 +52,7 @@ describe.skipIf(!has('tmux'))('the repository as a marketplace', () => {
     const { stderr } = await lab.run('sh', [join(installPath, 'start.sh')])
     await run(lab.project, 'sh', '-c', stderr.split('run: ')[1])
     await prompt(claude, '/explain')
-    await claude.waitFor('o: Other', 180_000)
+    await claude.waitFor('Which database?', 180_000)
     await claude.close()
 
     const node18 = 'data:text/javascript,Object.defineProperty(process.versions,`node`,{value:`18.20.0`})'
@@ -91,7 +81,7 @@ describe.skipIf(!has('tmux'))('the repository as a marketplace', () => {
     expect(existsSync(join(installPath, 'core/newer.txt'))).toBe(true)
 
     const dtree = (command: string) => run(lab.project, 'npm', '--prefix', clone, '--silent', 'start', '--', command)
-    expect(await dtree('doctor')).toMatch(/^ok +plugin .*from a marketplace/m)
+    expect(await dtree('doctor')).toMatch(/^ok +plugin .*from a marketplace.*\nok +pane/m)
     await run(lab.home, 'claude', 'plugin', 'install', plugin, '--config', 'parallel=2')
     await dtree('install')
     const inPlace = [{ id: plugin, readFromFolder: join(lab.configDir, 'dtree-marketplace/plugin') }]

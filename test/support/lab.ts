@@ -105,8 +105,9 @@ export async function startLab({ script, settings, files, projectName, proven = 
   return lab
 }
 
+/** With DTREE_TEST_CLAUDE, any test runs on another release. */
 export function claudeBinary(): string {
-  const path = developmentHost()
+  const path = process.env.DTREE_TEST_CLAUDE ?? developmentHost()
   if (!path) throw new Error('Claude Code is not among the installed dependencies. Run npm ci.')
   return path
 }

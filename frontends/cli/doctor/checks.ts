@@ -1,8 +1,13 @@
 import { hostVersion, proveAgain } from '../../../core/session.ts'
 import { describeWall, openGuard } from '../../../guard/guard.ts'
 
-/** The state `note` marks something worth knowing that does not stop dtree from working. */
-export type Check = { state: 'ok' | 'note' | 'fail'; detail: string }
+export type Check = {
+  /** A `note` is worth knowing, and does not stop dtree from working. */
+  state: 'ok' | 'note' | 'fail'
+  detail: string
+  /** Where a sound plugin is. */
+  folder?: string
+}
 
 const oldestNode = 20
 

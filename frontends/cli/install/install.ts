@@ -5,6 +5,7 @@ import { findHost, hostConfigFolder, UserError } from '../../../core/session.ts'
 import { print } from '../print.ts'
 import { copyPlugin } from './copy.ts'
 import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from './registry.ts'
+import { whyTooOld } from './release.ts'
 import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from './settings.ts'
 
 const config = resolve(hostConfigFolder(process.env))
@@ -15,6 +16,8 @@ const snapshotFile = join(folder, 'settings-before.json')
 
 export async function install(): Promise<void> {
   const host = findHost()
+  const tooOld = await whyTooOld(host)
+  if (tooOld) throw new UserError(tooOld)
   onDisk(writeMarketplace)
   // It has the name of the repository's marketplace, so it takes that one's place, and the two never load together.
   await claudePlugin(host, 'marketplace', 'add', folder)

@@ -1,10 +1,14 @@
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { type Lab, startLab } from '../../support/lab.ts'
+import { managed } from '../../support/managed.ts'
+import { labWithPlugin } from '../../support/pane.ts'
+import { has } from '../../support/programs.ts'
+import { wrapHost } from '../../support/wrapper.ts'
 
-async function doctor(lab: Lab, env = {}) {
-  const { stdout, exitCode } = await lab.run('dtree', ['doctor'], { env })
+async function doctor(lab: Lab, env = {}, [program, ...args] = ['dtree']) {
+  const { stdout, exitCode } = await lab.run(program, [...args, 'doctor'], { env })
   const rows = stdout.split('\n').map(line => /^(\w+) +(\w+) +(.*)/.exec(line) ?? [])
   return { exitCode, ...Object.fromEntries(rows.map(([, state, name, detail]) => [name, `${state}: ${detail}`])) }
 }
@@ -18,12 +22,16 @@ test('doctor follows the plugin through each state that it can be in', async () 
     Node: like(/^ok: \d+\./),
     claude: like(/^ok: \d+\./),
     plugin: like(/^note: not installed/),
+    pane: like(/^note: not checked/),
     policies: like(/^ok/),
     wall: like(/^ok: .* confines|^note: .*guard alone/),
     forks: like(/^ok/),
   })
   await lab.run('dtree', ['install'])
-  expect(await doctor(lab)).toMatchObject({ exitCode: 0, plugin: like(/^ok.*dist\/engine\.js/) })
+  expect(await doctor(lab)).toMatchObject({ exitCode: 0, plugin: like(/^ok.*dist\/engine\.js/), pane: like(/^ok/) })
+  expect(lab.model.requests).toEqual([])
+  expect(readdirSync(join(lab.root, 'tmp')).filter(name => name.startsWith('dtree-'))).toEqual([])
+  expect((await lab.run('pgrep', ['-f', lab.root])).stdout).toBe('')
   appendFileSync(join(hooks, 'register.js'), '// older\n')
   expect(await doctor(lab)).toMatchObject({ exitCode: 1, plugin: like(/^FAIL.*another build/) })
   writeFileSync(join(hooks, '../location'), 'node\n/old/engine.js\n')
@@ -48,3 +56,56 @@ test('doctor reports every failure, not only the first', async () => {
     forks: like(/^note: not checked/),
   })
 })
+
+test('doctor fails for a Claude Code that refuses what the pane draws', async () => {
+  const lab = await labWithPlugin()
+  const { env } = wrapHost(
+    lab,
+    `[[ $4 == --plugin-dir ]] && perl -pi -e 's/flexWrap/noSuchProp/' "$5/hooks/register.js"`,
+  )
+  expect(await doctor(lab, env)).toMatchObject({ exitCode: 1, plugin: like(/^ok/), pane: like(/^FAIL.*noSuchProp/) })
+})
+
+test.skipIf(!has('bwrap'))(
+  'doctor names the setting that keeps the plugin from loading, and its file',
+  async () => {
+    const lab = await labWithPlugin()
+    const under = (settings: object) => ['bwrap', ...managed(lab, { 'managed-settings.json': settings }), 'dtree']
+    /** Whether the real Claude Code loads it, as the doctor has to agree with that. */
+    async function loads(settings: object) {
+      const claude = [...under(settings).slice(1, -1), 'claude', '-p', '/explain']
+      const { stdout } = await lab.run('bwrap', claude, { env: { DECISION_TREE_WAIT: '1' } })
+      return !/Heard|Unknown/.test(stdout)
+    }
+    expect(await loads({})).toBe(true)
+    expect(await doctor(lab, {}, under({ forceLoginMethod: 'claudeai' }))).toMatchObject({
+      exitCode: 0,
+      pane: like(/^ok/),
+    })
+
+    expect(await loads({ allowManagedHooksOnly: true })).toBe(false)
+    expect(await doctor(lab, {}, under({ allowManagedHooksOnly: true }))).toMatchObject({
+      exitCode: 1,
+      pane: like(/^FAIL: allowManagedHooksOnly in \/etc\/claude-code\/managed-settings\.json/),
+    })
+    const { enabledPlugins, extraKnownMarketplaces } = JSON.parse(
+      readFileSync(join(lab.configDir, 'settings.json'), 'utf8'),
+    )
+    for (const settings of [
+      { allowManagedHooksOnly: true, enabledPlugins, extraKnownMarketplaces },
+      { disableSideloadFlags: true },
+    ]) {
+      expect(await loads(settings)).toBe(true)
+      expect(await doctor(lab, {}, under(settings))).toMatchObject({ exitCode: 0, pane: like(/^note: not checked/) })
+    }
+
+    mkdirSync(join(lab.project, '.claude'), { recursive: true })
+    writeFileSync(join(lab.project, '.claude/settings.json'), '{"disableAllHooks":true}')
+    expect(await loads({})).toBe(false)
+    expect(await doctor(lab)).toMatchObject({
+      exitCode: 1,
+      pane: like(/^FAIL: disableAllHooks in .*project\/\.claude\/settings\.json/),
+    })
+  },
+  300_000,
+)
