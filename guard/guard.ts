@@ -7,6 +7,7 @@ import type { Guard, GuardOptions } from './open.ts'
 import type { WalledGuard, WallStatus } from './wall/guard.ts'
 
 export { skipWasmOptimiser } from './cli/one-shot.ts'
+export type { Audit } from './everyday/audit.ts'
 export type { ParentRules } from './host/fork-rules.ts'
 export { managedFolder } from './host/managed.ts'
 export { printable, printableJson } from './printable.ts'
@@ -33,6 +34,8 @@ export async function openGuardAsFork(options: GuardOptions, told: Told): Promis
 export async function openWalledGuard(options: GuardOptions, told: Told): Promise<WalledGuard> {
   return (await import('./wall/guard.ts')).openWalledGuard(options, told)
 }
+
+export const loadAudit = (): Promise<typeof import('./everyday/audit.ts')> => import('./everyday/audit.ts')
 
 export async function describeWall(cwd: string): Promise<WallStatus> {
   return (await import('./wall/guard.ts')).describeWall(cwd)

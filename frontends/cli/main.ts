@@ -68,6 +68,11 @@ command('clean', 'Remove old trees, and the fork transcripts that dtree made for
   .option('--dry-run', 'only say what would be removed')
   .action(async flags => (await import('./clean/clean.ts')).clean(flags))
 
+command('audit', "Show which of this project's past shell calls the everyday hook would approve. Nothing is run")
+  .option('--all', "every project's")
+  .option('--json', 'print JSON')
+  .action(async flags => (await import('./audit/audit.ts')).audit(flags))
+
 command('demo', 'Try it with no account: a scratch repository, the real Claude Code and a scripted model')
   .option('--pane', "show it in Claude Code's pane, not in the TUI")
   .action(async flags => (await import('./demo/demo.ts')).demo(flags))
