@@ -1,37 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises'
-import { pathToFileURL } from 'node:url'
-import { type BuildOptions, build, type Plugin } from 'esbuild'
+import { build } from 'esbuild'
 import { buildPlugin } from './build-plugin.ts'
-
-const parsed = (value: unknown): string => `JSON.parse(${JSON.stringify(JSON.stringify(value))})`
-
-/** Validates and merges the built-in tables now, so that a check only has to parse JSON. A function does so when called. */
-const inlineBuiltinPolicy: Plugin = {
-  name: 'inline-builtin-policy',
-  setup: bundler =>
-    bundler.onLoad({ filter: /guard[\\/]policy[\\/]builtin(-layers)?\.ts$/ }, async ({ path }) => ({
-      contents: Object.entries(await import(pathToFileURL(path).href))
-        .map(
-          ([name, value]) =>
-            `export const ${name} = ${typeof value === 'function' ? `() => ${parsed(value())}` : parsed(value)}`,
-        )
-        .join('\n'),
-    })),
-}
-
-// Packages are bundled too, since Node takes longer to find their hundreds of files than to run them.
-const shared: BuildOptions = {
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  // Names and short lines stay, so that a stack trace can be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  plugins: [inlineBuiltinPolicy],
-  logLevel: 'warning',
-}
+import { shared } from './bundling.ts'
 
 await rm('dist', { recursive: true, force: true })
 await Promise.all([

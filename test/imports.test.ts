@@ -99,5 +99,5 @@ test('the deciding code reaches no I/O but the loading of the wasm parser', () =
     if (/\b(?:process|globalThis|console|Date)\.\w|\b(?:fetch|require|eval|import)\(/.test(code)) outside.push(file)
   }
   expect(deciding).toContain('guard/paths/resolve.ts')
-  expect([...new Set(outside)]).toEqual(['guard/shell/mvdan.ts'])
+  expect([...new Set(outside)]).toEqual(['guard/shell/mvdan.ts', 'guard/shell/wasm-file.ts'])
 })

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { readFileSync } from 'node:fs'
+import { findWasm } from './wasm-file.ts'
 
 // sh-syntax's own `print` builds a 10 MB instance for each call, so this keeps one and calls its exports.
 // They are not a public interface: package.json pins the exact version.
@@ -29,14 +29,6 @@ const outside: Record<string, () => unknown> = {
   proc_exit: () => {
     throw exited
   },
-}
-
-/** `resolve` alone finds it too, but its support for package exports takes a twentieth of a cold check to load. */
-function findWasm(): string {
-  const { resolve } = createRequire(import.meta.url)
-  const file = 'sh-syntax/main.wasm'
-  const candidates = resolve.paths(file)?.map(folder => `${folder}/${file}`)
-  return candidates?.find(existsSync) ?? resolve(file)
 }
 
 function instantiate(): Exports {

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os'
 import { parseArgs } from 'node:util'
+import { benchBinary } from './binary.ts'
 import { benchExplore } from './explore.ts'
 import { benchFirstFrame } from './first-frame.ts'
 import { benchGuard } from './guard.ts'
@@ -12,6 +13,7 @@ import { benchWall } from './wall.ts'
 
 const sections: Record<string, Section> = {
   guard: benchGuard,
+  binary: benchBinary,
   'first-frame': benchFirstFrame,
   explore: benchExplore,
   transcript: benchTranscript,
