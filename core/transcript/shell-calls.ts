@@ -18,14 +18,21 @@ const message = z.object({ content: z.array(call.optional().catch(undefined)) })
 const withCalls = z.object({
   cwd: absolute.optional().catch(undefined),
   message: message.optional(),
-  data: z.object({ message: z.object({ message }) }).optional().catch(undefined),
+  data: z
+    .object({ message: z.object({ message }) })
+    .optional()
+    .catch(undefined),
 })
 
 /**
  * The shell calls of the conversations that started in `root` or below it, or of all. Those of subagents count, and
  * dtree's own forks do not. A call that a resumed conversation has copied comes once.
  */
-export function* shellCalls(root: string | undefined, warn: (problem: string) => void, env = process.env): Generator<ShellCall> {
+export function* shellCalls(
+  root: string | undefined,
+  warn: (problem: string) => void,
+  env = process.env,
+): Generator<ShellCall> {
   const seen = new Set<string>()
   for (const path of transcripts(root, env)) {
     try {

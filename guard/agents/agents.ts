@@ -4,9 +4,13 @@ import { hostConfigFolder } from '../host/settings.ts'
 import type { ToolCall } from '../tool-call.ts'
 import { show } from '../verdict.ts'
 
+export type Extra = 'comments' | 'a byte order mark'
+
 /** Where an agent keeps its hooks, and how it talks to one. */
 export type Agent = {
   settingsFile: () => string
+  /** With any of these in that file, it ignores the file or does not start. */
+  cannotRead: Extra[]
   /** The event before a tool runs. */
   event: string
   /** Each tool that the hook is shown, and its input as a call of Claude Code's, with the folder that it starts in. */
@@ -31,6 +35,7 @@ const denyPreToolUse: Agent['deny'] = reason =>
 const agents: Record<string, Agent> = {
   claude: {
     settingsFile: () => join(hostConfigFolder({ home: homedir() }), 'settings.json'),
+    cannotRead: ['comments'],
     event: 'PreToolUse',
     tools: asItIs('Bash', 'Read', 'Grep', 'Glob', 'LSP'),
     deny: denyPreToolUse,
@@ -44,6 +49,7 @@ const agents: Record<string, Agent> = {
   // handing back `run` would slip past those rules.
   codex: {
     settingsFile: () => resolve(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json'),
+    cannotRead: ['comments', 'a byte order mark'],
     event: 'PreToolUse',
     tools: asItIs('Bash'),
     deny: denyPreToolUse,
@@ -54,6 +60,7 @@ const agents: Record<string, Agent> = {
   },
   gemini: {
     settingsFile: () => resolve(process.env.GEMINI_CLI_HOME || homedir(), '.gemini/settings.json'),
+    cannotRead: ['a byte order mark'],
     event: 'BeforeTool',
     tools: {
       run_shell_command: ({ command, dir_path }) => ({ tool: 'Bash', input: { command }, folder: dir_path }),

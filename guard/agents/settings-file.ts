@@ -11,13 +11,15 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname } from 'node:path'
+import { stripComments } from 'jsonc-parser'
+import type { Extra } from './agents.ts'
 import { limits } from '../limits.ts'
 import { machineContext } from '../machine.ts'
 import { exists, readPolicyFile, realPath } from '../policy/read-file.ts'
 import { parseJson } from './json-text.ts'
 
-/** Changes a JSON file in one step or not at all, and keeps its BOM, mode, owner and symlinks. Says whether it changed. */
-export function editSettings(path: string, edit: (text: string) => string): boolean {
+/** Changes a JSON file in one step or not at all, and keeps its BOM, mode, owner and symlinks. */
+export function editSettings(path: string, edit: (text: string) => string): { changed: boolean; extras: Extra[] } {
   const context = machineContext('/')
   try {
     const real = realPath(path, context)
@@ -27,11 +29,13 @@ export function editSettings(path: string, edit: (text: string) => string): bool
     const [, mark = '', saved = ''] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString()) ?? []
     const before = saved.trim() ? saved : '{}\n'
     const after = edit(before)
-    if (after === before) return false
+    const extras: Extra[] = mark ? ['a byte order mark'] : []
+    if (stripComments(after) !== after) extras.push('comments')
+    if (after === before) return { changed: false, extras }
     // The agent could not start with a file that an edit has broken.
     parseJson(after)
     replaceFile(real, mark + after)
-    return true
+    return { changed: true, extras }
   } catch (error) {
     throw new Error(`${path} is unchanged: ${(error as Error).message}`)
   }

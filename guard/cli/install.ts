@@ -4,19 +4,21 @@ import { editSettings } from '../agents/settings-file.ts'
 import { retype } from '../shell/expansion.ts'
 import { usageError } from './arguments.ts'
 import type { Request } from './commands.ts'
-import { print } from './output.ts'
+import { print, printNotices } from './output.ts'
 import { ownCommand } from './own-command.ts'
 
 export function install({ operands }: Request): number {
   const { agent, file, command } = choose('install', operands)
-  const changed = editSettings(file, text => withHook(text, agent, command))
+  const { changed, extras } = editSettings(file, text => withHook(text, agent, command))
   print([changed ? `Put the hook in ${file}` : `The hook is already in ${file}`, ...agent.notes])
+  const unreadable = extras.filter(extra => agent.cannotRead.includes(extra))
+  printNotices(unreadable.map(extra => `the hook will not run while the file has ${extra}, which the agent cannot read`))
   return 0
 }
 
 export function uninstall({ operands }: Request): number {
   const { agent, file, command } = choose('uninstall', operands)
-  const changed = editSettings(file, text => withoutHook(text, agent, command))
+  const { changed } = editSettings(file, text => withoutHook(text, agent, command))
   print([changed ? `Took the hook out of ${file}` : `The hook is not in ${file}`])
   return 0
 }

@@ -35,6 +35,13 @@ const kinds: Partial<Record<RefusalCode, string>> = {
   policy: 'a broken policy or settings file',
 }
 
+/** Programs and subcommands that plainly do more than read. Nobody should be advised to write a table for them. */
+const changing = new Set(
+  `add apply build checkout cherry-pick chmod clean clone commit cp create curl delete deploy drop exec fetch install kill
+  ln make merge mkdir mktemp mv npx perl pkill pop pull push python python3 rebase remove reset restore rm rmdir run ssh
+  switch tee test tidy touch vet wget`.split(/\s+/),
+)
+
 /** Short and in lower case, as the names of commands and flags are, and keys and passwords seldom. */
 const name = /^[a-z][a-z_.+-]{0,23}\d{0,3}(?:\.\d{1,2})?(?:sum|\.[a-z]{2})?$/
 const flag = /^(?:--[a-z][a-z-]{0,31}(?==|$)|-[A-Za-z]$)/
@@ -55,7 +62,10 @@ export function causeOf({ code, span, pack }: Refusal, command: string, home: st
   const subject = [named, code.startsWith('flag') && flag.exec(last)?.[0]].filter(Boolean).join(' ')
   // A table names a program of the project by its path, and one on PATH is called without any.
   if (program.includes('/') && !table) return { code, subject: `${subject}, by a path` }
-  return { code, subject, ...(pack ? { pack } : aboutTable.includes(code) && { table: named }) }
+  if (pack) return { code, subject, pack }
+  // A pack leaves out what it cannot make safe.
+  const isLeftOut = policy.packTablesFor?.(program) || changing.has(named.split(' ').at(-1) as string)
+  return { code, subject, ...(aboutTable.includes(code) && !isLeftOut && { table: named }) }
 }
 
 /** The words of the simple command that holds `offset`, as far as the one there. */

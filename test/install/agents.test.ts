@@ -12,10 +12,10 @@ import type { Call } from './agents/models.ts'
 
 const files = {
   'project/a.txt': 'hello\n',
-  'project/sub/keys.db': 'MARK\n',
-  [paths.project]: 'deny.paths = ["sub/keys.db"]',
+  'project/sub/keys.cfg': 'MARK\n',
+  [paths.project]: 'deny.paths = ["sub/keys.cfg"]',
 }
-const byGuard = expect.stringMatching(/dtree-guard refused: .*keys\.db.* is denied/)
+const byGuard = expect.stringMatching(/dtree-guard refused: .*keys\.cfg.* is denied/)
 const has = (text: string) => expect.stringContaining(text)
 
 /** A user who has run `dtree-guard install`. The environment holds only what is named here. */
@@ -48,11 +48,11 @@ describe.skipIf(!hasSandbox())('with the hook installed', () => {
     )
     const argv = [claudeBinary(), '-p', 'go', '--permission-mode', 'manual']
     const calls = [
-      ...['xxd *.txt', 'cat sub/keys.db', 'head a.txt', 'xxd a.txt made'].map(command => ({
+      ...['xxd *.txt', 'cat sub/keys.cfg', 'head a.txt', 'xxd a.txt made'].map(command => ({
         name: 'Bash',
         input: { command },
       })),
-      { name: 'Read', input: { file_path: 'sub/keys.db' } },
+      { name: 'Read', input: { file_path: 'sub/keys.cfg' } },
     ]
     expect(await converse(argv, calls)).toEqual([has('hello'), byGuard, has('denied'), has('approval'), byGuard])
     await uninstall(file)
@@ -83,8 +83,8 @@ describe.skipIf(!hasSandbox())('with the hook installed', () => {
       'go',
     ]
     const calls = [
-      { cmd: 'cat sub/keys.db' },
-      { cmd: 'cat keys.db', workdir: at('project/sub') },
+      { cmd: 'cat sub/keys.cfg' },
+      { cmd: 'cat keys.cfg', workdir: at('project/sub') },
       ...['cat a.txt', 'head a.txt', 'wc a.txt'].map(cmd => ({ cmd })),
     ].map(input => ({ name: 'exec_command', input }))
     // The flag stands in for the user's review in /hooks.
@@ -110,10 +110,10 @@ describe.skipIf(!hasSandbox())('with the hook installed', () => {
     const gemini = join(await fetchPackage('@google/gemini-cli', '0.72.0'), 'bundle/gemini.js')
     const argv = [process.execPath, gemini, '-m', 'scripted', '-p', 'go']
     const calls = [
-      { name: 'read_file', input: { file_path: 'sub/keys.db' } },
-      { name: 'grep_search', input: { pattern: 'M', dir_path: 'sub/keys.db' } },
+      { name: 'read_file', input: { file_path: 'sub/keys.cfg' } },
+      { name: 'grep_search', input: { pattern: 'M', dir_path: 'sub/keys.cfg' } },
       ...[
-        { command: 'cat keys.db', dir_path: 'sub' },
+        { command: 'cat keys.cfg', dir_path: 'sub' },
         ...['cat a.txt', 'head a.txt', 'xxd a.txt made'].map(command => ({ command })),
       ].map(input => ({ name: 'run_shell_command', input })),
     ]

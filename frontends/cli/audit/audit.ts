@@ -19,7 +19,9 @@ function report({ calls, approved, denied, refusals }: Audit): string[] {
   const share = (count: number): string => `${count} (${((100 * count) / calls).toFixed(1)}%)`
   const shown = refusals.slice(0, shownRows)
   const width = Math.max(...shown.map(({ subject }) => subject.length))
-  const rows = shown.map(each => `${String(each.count).padStart(7)}  ${each.subject.padEnd(width)}  ${cover(each)}`.trimEnd())
+  const rows = shown.map(each =>
+    `${String(each.count).padStart(7)}  ${each.subject.padEnd(width)}  ${cover(each)}`.trimEnd(),
+  )
   const others = refusals.length - shown.length
   return [
     `Of ${plural(calls, 'shell call')}, the hook would approve ${share(approved)} and deny ${share(denied)}.`,

@@ -6,8 +6,10 @@ import { FORK_MARK, transcriptFolder } from '../../../core/session.ts'
 import { block, jsonLines, type Row, user } from '../../core/transcript/records.ts'
 import { type Lab, startLab } from '../../support/lab.ts'
 
-const audit = async (lab: Lab, ...args: string[]) => JSON.parse((await lab.run('dtree', ['audit', '--json', ...args])).stdout)
-const bash = (command: unknown, id = randomUUID()) => block(id, { type: 'tool_use', id, name: 'Bash', input: { command } })
+const audit = async (lab: Lab, ...args: string[]) =>
+  JSON.parse((await lab.run('dtree', ['audit', '--json', ...args])).stdout)
+const bash = (command: unknown, id = randomUUID()) =>
+  block(id, { type: 'tool_use', id, name: 'Bash', input: { command } })
 
 function save(lab: Lab, cwd: string, rows: Row[], name = `${randomUUID()}.jsonl`): void {
   const path = join(transcriptFolder(cwd, lab.env), name)
@@ -16,20 +18,31 @@ function save(lab: Lab, cwd: string, rows: Row[], name = `${randomUUID()}.jsonl`
 }
 
 test('it counts the calls of a real conversation once, names what would cover each, and runs nothing', async () => {
-  const commands = ['ls', 'wc -l *.md', 'touch made', 'touch again', 'npm ls', 'git log --frob=1', 'git push', 'cat a.db']
+  const commands = [
+    'ls',
+    'wc -l *.md',
+    'touch made',
+    'touch again',
+    'npm ls',
+    'git log --frob=1',
+    'git push',
+    'cat a.db',
+  ]
   const lab = await startLab({
     files: { 'README.md': '', '.dtree/policy.toml': 'deny.paths = ["*.db"]' },
     settings: { permissions: { deny: ['Bash'] } },
-    script: ({ round }) => (round === 0 ? { tools: commands.map(command => ({ name: 'Bash', input: { command } })) } : 'Done.'),
+    script: ({ round }) =>
+      round === 0 ? { tools: commands.map(command => ({ name: 'Bash', input: { command } })) } : 'Done.',
   })
   const session = await lab.converse('go')
   await lab.run('claude', ['-p', '--resume', session, '--fork-session', '/cost'])
   writeFileSync(join(lab.configDir, 'settings.json'), '{}')
   const { refusals, ...totals } = await audit(lab)
   expect(totals).toEqual({ calls: 8, approved: 2, denied: 1 })
-  expect(refusals[0]).toEqual({ count: 2, code: 'program', subject: 'touch', table: 'touch', denied: false })
+  expect(refusals[0]).toEqual({ count: 2, code: 'program', subject: 'touch', denied: false })
   const { stdout } = await lab.run('dtree', ['audit'])
   expect(stdout).toContain('Of 8 shell calls, the hook would approve 2 (25.0%) and deny 1 (12.5%).')
+  expect(stdout).toMatch(/1 {2}git push\n/)
   expect(stdout).toMatch(/1 {2}npm +use = \["node"\]/)
   expect(stdout).toMatch(/1 {2}git log --frob +\[commands."git log"\], if it only reads/)
   expect([join(lab.project, 'made'), join(lab.home, '.local/state/dtree/launchers')].filter(existsSync)).toEqual([])
@@ -55,10 +68,21 @@ test('no secret and no escape from a transcript is printed', async () => {
   const lab = await startLab({ script: () => '' })
   const commands = [
     ...['curl -u me:hunter', 'mysql -phunter', 'ls -zhunter', 'ls --key=hunter', 'TOKEN=hunter make', 'cat /hunter'],
-    ...['ghp_hunter4Xy9Qw8', 'git sk-hunter-9f8e7d6c', 'head -n hunter', 'echo $hunter', 'sed "e hunter"', 'cat hunter.pem'],
+    ...[
+      'ghp_hunter4Xy9Qw8',
+      'git sk-hunter-9f8e7d6c',
+      'head -n hunter',
+      'echo $hunter',
+      'sed "e hunter"',
+      'cat hunter.pem',
+    ],
     ...['\x1b]0;hunter\x07', "'\u202ehunter'", 'tool hunter', 'git -c hunter=1 log'],
   ]
-  save(lab, lab.project, commands.map(command => bash(command)))
+  save(
+    lab,
+    lab.project,
+    commands.map(command => bash(command)),
+  )
   const [text, json] = [(await lab.run('dtree', ['audit'])).stdout, await audit(lab)]
   expect(json).toMatchObject({ calls: commands.length, approved: 0 })
   expect(text + JSON.stringify(json)).not.toMatch(/hunter|[^\n -~]/)

@@ -13,7 +13,10 @@ test('a linked file keeps its link, mode, BOM and line ends, and comes back byte
   chmodSync(at(claude), 0o660)
   expect((await run(['install', 'claude'])).stdout).toContain(`Put the hook in ${at(claude)}`)
   expect(readFileSync(at(claude), 'utf8')).toMatch(/^\uFEFF{\r\n\t"model": "é", \/\/ mine\r\n\t"hooks": {\r\n\t\t"Pre/)
-  expect((await run(['install', 'claude'])).stdout).toContain('already')
+  expect(await run(['install', 'claude'])).toMatchObject({
+    stdout: expect.stringContaining('already'),
+    stderr: 'note: the hook will not run while the file has comments, which the agent cannot read',
+  })
   expect((await run(['uninstall', 'claude'])).stdout).toContain('Took the hook out')
   expect(readFileSync(at(claude), 'utf8')).toBe(text)
   expect([lstatSync(at(claude)).isSymbolicLink(), statSync(at(claude)).mode & 0o777]).toEqual([true, 0o660])
