@@ -12,10 +12,10 @@ import {
 } from 'node:fs'
 import { dirname } from 'node:path'
 import { stripComments } from 'jsonc-parser'
-import type { Extra } from './agents.ts'
 import { limits } from '../limits.ts'
 import { machineContext } from '../machine.ts'
 import { exists, readPolicyFile, realPath } from '../policy/read-file.ts'
+import type { Extra } from './agents.ts'
 import { parseJson } from './json-text.ts'
 
 /** Changes a JSON file in one step or not at all, and keeps its BOM, mode, owner and symlinks. */

@@ -12,7 +12,9 @@ export function install({ operands }: Request): number {
   const { changed, extras } = editSettings(file, text => withHook(text, agent, command))
   print([changed ? `Put the hook in ${file}` : `The hook is already in ${file}`, ...agent.notes])
   const unreadable = extras.filter(extra => agent.cannotRead.includes(extra))
-  printNotices(unreadable.map(extra => `the hook will not run while the file has ${extra}, which the agent cannot read`))
+  printNotices(
+    unreadable.map(extra => `the hook will not run while the file has ${extra}, which the agent cannot read`),
+  )
   return 0
 }
 

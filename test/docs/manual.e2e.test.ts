@@ -37,7 +37,7 @@ test('the dtree and dtree-guard commands that the README and the headless page s
   const lab = await startLab({ script: story(), files })
   await lab.converse('go')
   const shown = ['README.md', 'docs/commands.md'].flatMap(
-    page => read(page).match(/^dtree (?:explain|explore|install|doctor).*$/gm) ?? [],
+    page => read(page).match(/^dtree (?:explain|explore|install|doctor|audit).*$|^dtree-guard \w.*$/gm) ?? [],
   )
   expect(shown.length).toBeGreaterThan(8)
   for (const line of shown) {

@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { execa } from 'execa'
-import { beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { hasSandbox } from '../../fuzz/sandbox/available.ts'
 import { fetchPackage } from '../../scripts/fetch.ts'
 import { paths, scratch } from '../guard/policy/scratch.ts'
-import build from '../support/build.ts'
 import { claudeBinary } from '../support/lab.ts'
 import type { Conversation } from './agents/converse.ts'
 import type { Call } from './agents/models.ts'
@@ -37,8 +36,6 @@ async function userOf(agent: Conversation['agent'], settings: Record<string, str
 }
 
 describe.skipIf(!hasSandbox())('with the hook installed', () => {
-  beforeAll(build)
-
   test('Claude Code reads without a prompt, is denied what the policy denies, and asks about the rest', async () => {
     const file = 'home/.claude/settings.json'
     const { converse, uninstall } = await userOf(

@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from 'vitest'
 import { cli, paths, scratch } from '../guard/policy/scratch.ts'
 
 beforeAll(async () => {
-  for (const script of ['build:code', 'build:binary']) await execa('npm', ['run', '--silent', script])
+  await execa('npm', ['run', '--silent', 'build:binary'])
 })
 
 /** The single file, copied away from the checkout, with nothing on PATH. */
