@@ -12,7 +12,8 @@ import * as trial from './trial.ts'
 const timeoutMs = 90_000
 
 /** How Claude Code answers a call that a rule denies. The scratch user has no such rule, so it is an administrator's. */
-const deniedByRule = /Permission to use \w+ with command .* has been denied|denied by your permission settings|No such tool available/
+const deniedByRule =
+  /Permission to use \w+ with command .* has been denied|denied by your permission settings|No such tool available/
 
 /**
  * Has a real fork read and try to write, against the scripted model. Resolves to what went wrong: nothing, on a pass.

@@ -32,6 +32,15 @@ export function readStored(id: string): StoredTree | undefined {
   throw new UserError(`${path} is damaged: it has no readable first line. Mend or delete it.`)
 }
 
+/** For a look at a tree in passing, which a damaged one must not stop. `dtree list` names it. */
+export function readIfWhole(id: string): Tree | undefined {
+  try {
+    return readStored(id)?.tree
+  } catch {
+    return undefined
+  }
+}
+
 /** Every tree that opens, newest first, and a line about each that does not. */
 export function readAllStored(): { trees: StoredTree[]; problems: string[] } {
   const problems: string[] = []

@@ -49,7 +49,8 @@ export function composeAnswer(tree: Tree, draft: Draft, stale: Key[]): Omit<Answ
   const text = paragraphs(
     parts.flatMap(({ question, answer, notes }) => [namesQuestions ? `${question}\n→ ${answer}` : answer, notes]),
   )
-  return questions ? { text, picks, byQuestion: parts } : { text: asMessage(text), picks }
+  const note = draft.note.trim() || undefined
+  return questions ? { text, picks, note, byQuestion: parts } : { text: asMessage(text), picks, note }
 }
 
 function whatMatters({ givens }: Tree): string {

@@ -68,6 +68,8 @@ const answerSchema = z.object({
   /** The user's next message, or a readable form of `byQuestion`. */
   text: z.string(),
   picks: z.array(key),
+  /** What the user added in their own words, which `text` holds too. */
+  note: z.string().optional(),
   /** AskUserQuestion's result, by the text of each question. */
   byQuestion: z
     .array(z.object({ question: z.string(), answer: z.string(), preview: z.string().optional(), notes: z.string() }))

@@ -49,6 +49,7 @@ headless('conclude [option]', 'Weigh the reports and recommend. With an option: 
   .action(async (option, flags) => (await import('./headless/conclude.ts')).conclude(option, flags))
 
 command('list', "List this directory's past decisions")
+  .option('--search <words...>', 'those of this repository whose question, options or findings hold all the words')
   .option('--all', "every directory's")
   .option('--json', 'print JSON')
   .action(async flags => (await import('./record/list.ts')).list(flags))
@@ -62,6 +63,10 @@ command('export [id]', 'Write a past decision as a Markdown decision record (def
   .option('-o, --output <file>', 'write to a new file instead of standard output')
   .option('--force', 'replace that file if it exists')
   .action(async (id, flags) => (await import('./record/export.ts')).exportTree(id, flags))
+
+command('save [id]', "Write that record as the next numbered file in the repository's decisions folder").action(
+  async id => (await import('./record/save.ts')).save(id),
+)
 
 command('clean', 'Remove old trees, and the fork transcripts that dtree made for them')
   .option('--older-than <days>', 'since a tree last changed', number, 30)

@@ -9,6 +9,7 @@ const words = new Map<string, Action>([
   ['back', { type: 'back' }],
   ['top', { type: 'top' }],
   ['stop', { type: 'stop' }],
+  ['save', { type: 'save' }],
   ['continue', { type: 'continue' }],
 ])
 

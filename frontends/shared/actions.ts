@@ -21,6 +21,8 @@ export type Action =
   | { type: 'choose'; key: Key }
   /** `text` is the answer as the user saw it. If it has changed since, it is shown again and not sent. */
   | { type: 'confirm'; text: string }
+  /** Writes the decision's record into the repository. */
+  | { type: 'save' }
   | { type: 'edit' }
   | { type: 'continue' }
   /** Shows the question before this one, and after the oldest the latest again. */

@@ -36,6 +36,7 @@ import {
   standingPicks,
   startNavigation,
 } from './navigation.ts'
+import { decidedBefore } from './record/earlier.ts'
 
 /** Where a front end can put text for the user. Each says whether it worked. */
 export type Outlets = {
@@ -55,6 +56,7 @@ export class TreeBrowser {
   #last: { navigation: Navigation; tree: Tree }
   /** The latest action, when it came, and when the same one came just before it. */
   #latest: { action?: Action; at: number; repeats?: number } = { at: 0 }
+  readonly #decidedBefore = new Map<Key, string | undefined>()
 
   constructor(live: LiveTree, outlets: Outlets) {
     this.live = live
@@ -68,6 +70,15 @@ export class TreeBrowser {
 
   get navigation(): Navigation {
     return followReports(this.#last.navigation, this.#last.tree, this.tree)
+  }
+
+  /** What was chosen when a decision like the open one on screen came up before. The store is asked once. */
+  get decidedBefore(): string | undefined {
+    const { tree } = this
+    const { screen, at } = this.navigation
+    if (screen !== 'node' || tree.closed || !tree.choices[at]) return undefined
+    if (!this.#decidedBefore.has(at)) this.#decidedBefore.set(at, decidedBefore(this.live.log.id, tree, at))
+    return this.#decidedBefore.get(at)
   }
 
   /** The keys of the options that the letters now stand for. */
@@ -128,6 +139,8 @@ export class TreeBrowser {
       }
       case 'edit':
         return handOverHere(live, this.#answer(), fill ? 'filled' : 'copied', fill ?? copy)
+      case 'save':
+        return tell((await import('./record/save.ts')).saveAndSay({ id: live.log.id, tree: this.tree }))
       case 'continue': {
         const { findings, cwd } = this.tree
         const session = findings[this.#reportInView('Continue')]?.session ?? ''

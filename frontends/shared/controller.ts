@@ -59,6 +59,7 @@ export class Controller {
       rows,
       now: Date.now(),
       stale: staleReports(live.tree),
+      decidedBefore: this.#shown.decidedBefore,
       notices: [this.#notice, ...live.log.problems].flatMap(notice => notice ?? []),
       spendCap: live.options.spendCap,
       likelyMiss: live.likelyMiss(choiceInView(live.tree, navigation)),
@@ -70,6 +71,7 @@ export class Controller {
   /** Resolves once all that the action started has ended. One meant for another tree (`view.tree`) is dropped. */
   async act(action: Action, tree?: string): Promise<void> {
     const shown = this.#shown
+    if (action.type === 'save' && Object.keys(shown?.tree.choices ?? {}).length === 0) return this.#saveLatest()
     if (!shown || (tree !== undefined && tree !== shown.live.log.id)) return
     if (action.type === 'key') return this.#press(action.key, action.seen)
     this.#notice = undefined
@@ -95,6 +97,19 @@ export class Controller {
   #show(live: LiveTree | undefined): void {
     this.#shown = live && this.#browsers.get(live)
     this.#changed()
+  }
+
+  /** By the time a decision is worth saving, the conversation has often moved on, or been resumed. */
+  async #saveLatest(): Promise<void> {
+    const [{ findDecision }, { saveAndSay }] = await Promise.all([
+      import('./record/find.ts'),
+      import('./record/save.ts'),
+    ])
+    try {
+      this.tell(saveAndSay(findDecision(undefined, this.#session.where.cwd, () => {})))
+    } catch (error) {
+      this.tell((error as Error).message)
+    }
   }
 
   #showBefore(live: LiveTree): void {

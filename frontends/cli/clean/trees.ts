@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, rmSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import {
+  forgetTopics,
   isActive,
   isAlive,
   isOurFork,
@@ -52,6 +53,7 @@ function cleanTree(id: string, parents: Set<string>, isDryRun: boolean): Cleaned
       forks.push(fork)
     }
     // The tree goes last: it is the only record of which forks are ours.
+    if (!isDryRun) forgetTopics()
     remove(treePath(id))
     return { id, result: 'removed', tree, forks, keptForks: transcripts.filter(path => !forks.includes(path)) }
   } catch (error) {

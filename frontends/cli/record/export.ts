@@ -10,8 +10,7 @@ type ExportFlags = { json?: boolean; output?: string; force?: boolean }
 
 export function exportTree(id: string | undefined, { json, output, force }: ExportFlags): void {
   const stored = findDecision(id, realpathSync('.'), warn)
-  const record = decisionRecord(stored, staleReports(stored.tree))
-  const text = json ? jsonText(record) : markdownRecord(record)
+  const text = json ? jsonText(decisionRecord(stored, staleReports(stored.tree))) : markdownRecord(stored)
   if (output === undefined) print(text)
   else writeOutput(output, `${text}\n`, force)
 }

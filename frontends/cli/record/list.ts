@@ -2,11 +2,12 @@ import { realpathSync } from 'node:fs'
 import { optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { listDecisions } from '../../shared/record/find.ts'
-import { type Outcome, outcomeOf } from '../../shared/record/outcome.ts'
-import { askedAt } from '../../shared/record/record.ts'
+import { askedAt, type Outcome, outcomeOf } from '../../shared/record/outcome.ts'
+import { inRepositoryOf } from '../../shared/record/repository.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { print, printJson, warn } from '../print.ts'
+import { searchFor } from './search.ts'
 
 type Row = {
   id: string
@@ -18,16 +19,34 @@ type Row = {
   answer: string | null
   chosen: string[]
   reports: number
+  /** With --search, the text that holds the most of its words. */
+  match?: string
 }
 
-export function list(flags: { all?: boolean; json?: boolean }): void {
-  const decisions = listDecisions(flags.all ? undefined : realpathSync('.'), warn)
+type ListFlags = { all?: boolean; json?: boolean; search?: string[] }
+
+export function list({ all, json, search }: ListFlags): void {
+  const here = realpathSync('.')
+  const isNear = search ? inRepositoryOf(here) : (directory: string) => directory === here
+  const decisions = listDecisions(directory => all || isNear(directory), warn)
   for (const { notice } of decisions) if (notice) warn(notice)
-  const rows = decisions.map(toRow)
-  if (flags.json) printJson(rows)
-  else if (rows.length > 0) print(printable(rows.map(row => line(row, flags.all)).join('\n')))
-  else if (flags.all) print('No decision is stored yet.')
+  const rows = search ? found(decisions, search.join(' ')) : decisions.map(toRow)
+  if (json) printJson(rows)
+  else if (rows.length > 0) print(printable(rows.map(row => line(row, all || row.directory !== here)).join('\n')))
+  else if (search)
+    print(
+      `No decision ${all ? 'holds those words.' : 'of this repository holds those words. --all searches every one.'}`,
+    )
+  else if (all) print('No decision is stored yet.')
   else print("No decision is stored for this directory. --all lists every directory's.")
+}
+
+function found(decisions: StoredTree[], query: string): Row[] {
+  const matchIn = searchFor(query)
+  return decisions.flatMap(stored => {
+    const match = matchIn(stored.tree)
+    return match === undefined ? [] : { ...toRow(stored), match }
+  })
 }
 
 function toRow({ id, tree }: StoredTree): Row {
@@ -45,9 +64,9 @@ function toRow({ id, tree }: StoredTree): Row {
   }
 }
 
-function line(row: Row, withDirectory = false): string {
+function line(row: Row, withDirectory: boolean): string {
   const said = row.chosen.join(', ') || row.answer
-  return present(
+  const summary = present(
     row.id,
     row.askedAt.slice(0, 10),
     row.state.padEnd(10),
@@ -55,4 +74,5 @@ function line(row: Row, withDirectory = false): string {
     `${oneLine(row.questions.join(' / '), 70)}${said ? ` → ${oneLine(said, 40)}` : ''}`,
     withDirectory && `(${oneLine(row.directory)})`,
   ).join('  ')
+  return row.match && !summary.includes(row.match) ? `${summary}\n${' '.repeat(row.id.length)}  ${row.match}` : summary
 }

@@ -1,7 +1,7 @@
 import {
+  branchKeys,
   currentRun,
   type Key,
-  optionKeys,
   pathTo,
   rootKeys,
   type StoredTree,
@@ -9,8 +9,7 @@ import {
   totalUsage,
 } from '../../../core/session.ts'
 import { startNavigation } from '../../shared/navigation.ts'
-import { outcomeOf } from '../../shared/record/outcome.ts'
-import { askedAt } from '../../shared/record/record.ts'
+import { askedAt, outcomeOf } from '../../shared/record/outcome.ts'
 import { type Block, gap, present, text } from '../../shared/view/blocks.ts'
 import { choiceBlocks } from '../../shared/view/choice.ts'
 import { mapBlocks } from '../../shared/view/map.ts'
@@ -50,7 +49,7 @@ export function treeText({ id, tree }: StoredTree, stale: Record<Key, string[]>,
 
 function branches(state: ViewState, choice: Key): Block[] {
   const { tree } = state
-  return optionKeys(tree, choice)
+  return branchKeys(tree, choice)
     .filter(key => currentRun(tree, 'explore', key))
     .flatMap(key => [
       gap,

@@ -28,7 +28,7 @@ export function register(on: On, options: PluginOptions): void {
       name: 'explain',
       description: "Lay out Claude's open question, and explore its options in read-only forks",
       argumentHint:
-        '[a-h | other <answer> | all | conclude | ask <question> | given <text> | compare | map | back | top | stop | continue]',
+        '[a-h | other <answer> | all | conclude | ask <question> | given <text> | compare | map | back | top | stop | save | continue]',
       immediate: true,
     })
     // After --resume or a reload, a question may be open already, and the TUI needs an engine to answer through.

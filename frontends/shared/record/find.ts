@@ -1,26 +1,39 @@
-import { readAllStored, readStored, type StoredTree, storedIds, UserError } from '../../../core/session.ts'
+import {
+  readAllStored,
+  readStored,
+  type StoredTree,
+  storedIds,
+  UserError,
+  withUnseenReply,
+} from '../../../core/session.ts'
+import { inRepositoryOf } from './repository.ts'
 
 export type Warn = (problem: string) => void
 
 /** Every reply that passes the text filter leaves a tree, and many of those turn out to ask nothing. */
 const hasDecision = ({ tree }: StoredTree): boolean => Object.keys(tree.choices).length > 0
 
-/** The stored decisions of one directory, or of all, newest first. */
-export function listDecisions(directory: string | undefined, warn: Warn): StoredTree[] {
+/** The stored decisions of the directories that `isWanted` takes, newest first. */
+export function listDecisions(isWanted: (directory: string) => boolean, warn: Warn): StoredTree[] {
   const { trees, problems } = readAllStored()
   for (const problem of problems) warn(problem)
-  const here = trees.filter(({ tree }) => directory === undefined || tree.cwd === directory)
+  const here = trees.filter(({ tree }) => isWanted(tree.cwd))
   // A damaged line may be the very reason why a tree holds no decision.
   for (const stored of here) if (stored.notice && !hasDecision(stored)) warn(stored.notice)
   return here.filter(hasDecision)
 }
 
-/** The tree whose id starts with `prefix`, or without one the directory's latest decision. */
+/** The tree whose id starts with `prefix`, or without one the latest decision of the directory, or else of its repository. */
 export function findDecision(prefix: string | undefined, directory: string, warn: Warn): StoredTree {
-  const stored = prefix === undefined ? listDecisions(directory, warn)[0] : withPrefix(prefix)
+  const stored = prefix === undefined ? latestNear(directory, warn) : withPrefix(prefix)
   if (!stored) throw new UserError(`No decision is stored for ${directory}. dtree list --all shows every directory's.`)
   if (stored.notice) warn(stored.notice)
-  return stored
+  return { ...stored, tree: withUnseenReply(stored.tree) }
+}
+
+function latestNear(directory: string, warn: Warn): StoredTree | undefined {
+  const decisions = listDecisions(inRepositoryOf(directory), warn)
+  return decisions.find(({ tree }) => tree.cwd === directory) ?? decisions[0]
 }
 
 function withPrefix(prefix: string): StoredTree {

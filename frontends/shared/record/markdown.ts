@@ -1,9 +1,18 @@
-import { sameLabel } from '../../../core/session.ts'
+import { type Change, changeLines, type StoredTree, sameLabel } from '../../../core/session.ts'
 import { present } from '../view/blocks.ts'
 import { reversibility } from '../view/words.ts'
-import { code, fenced, inline } from './escape.ts'
+import { after, code, fenced, inline, list, paragraphs } from './escape.ts'
 import { mermaidTree } from './mermaid.ts'
-import type { DecisionRecord, RecordedDecision, RecordedOption, RecordedReport } from './record.ts'
+import { staleForRecord, withoutFindings } from './outcome.ts'
+import { withPortablePaths } from './paths.ts'
+import {
+  type DecisionRecord,
+  decisionRecord,
+  type RecordedDecision,
+  type RecordedOption,
+  type RecordedReport,
+} from './record.ts'
+import { nameOf, section, summary } from './summary.ts'
 
 const choiceWords: Record<DecisionRecord['state'], string> = {
   answered: 'The answer was:',
@@ -13,65 +22,66 @@ const choiceWords: Record<DecisionRecord['state'], string> = {
 }
 
 /** A decision record to commit, so it names neither the directory nor the conversation. */
-export function markdownRecord(record: DecisionRecord): string {
+export function markdownRecord(stored: StoredTree): string {
+  const whole = decisionRecord(stored, staleForRecord(stored.tree))
+  const brief = withoutFindings(stored.tree)
+  const record = withPortablePaths({ ...whole, answer: brief ?? whole.answer })
   const { decisions } = record
   const options = decisions.flatMap(allOptions)
-  const chosen = options.filter(option => option.chosen)
   const isSingle = decisions.length === 1
-  const paragraphs = present(
-    `# ${decisions.map(({ question }) => inline(question)).join(' / ')}`,
-    `Asked on ${record.askedAt.slice(0, 10)}. Status: ${record.state}. Tree ${code(record.id)}.`,
-    ...section('Context', [
-      ...decisions.flatMap(({ context }) => (context ? inline(context) : [])),
+  return present(
+    `# ${inline(decisions.map(({ question }) => question).join(' / '))}`,
+    ...summary(record),
+    ...section('## Context', [
+      ...present(...decisions.map(({ context }) => context && paragraphs(context))),
       ...(record.asked.trim() ? ['Claude asked:', fenced(record.asked.trim())] : []),
     ]),
     ...section(
-      'Options',
+      '## Options',
       decisions.flatMap(decision =>
-        present(!isSingle && `**${inline(decision.question)}**`, ...optionList(decision, '###', isSingle)),
+        present(!isSingle && after('**Question:**', decision.question), ...optionList(decision, '###', isSingle)),
       ),
     ),
     ...section(
-      'Findings',
+      '## Findings',
       options.flatMap(option => findings(option, isSingle)),
     ),
-    ...section(
-      'Choice',
-      present(
-        list(chosen.map(option => title(option, isSingle))),
-        choiceWords[record.state],
-        record.answer && fenced(record.answer),
-      ),
-    ),
-    ...section('Tree', [`\`\`\`mermaid\n${mermaidTree(decisions)}\n\`\`\``]),
-  )
-  return paragraphs.join('\n\n')
+    '## Choice',
+    choiceWords[record.state],
+    record.answer && fenced(record.answer),
+    brief !== undefined && 'The findings above went with it.',
+    '## Tree',
+    `\`\`\`mermaid\n${mermaidTree(decisions)}\n\`\`\``,
+    `Asked on ${record.askedAt.slice(0, 10)}, and recorded by dtree as ${code(record.id)}.`,
+  ).join('\n\n')
 }
 
-const section = (name: string, body: string[]): string[] => (body.length > 0 ? [`## ${name}`, ...body] : [])
-const list = (items: string[]): string => items.map(item => `- ${item}`).join('\n')
-const allOptions = ({ options }: RecordedDecision): RecordedOption[] =>
-  options.flatMap(option => [option, ...(option.next ? allOptions(option.next) : [])])
+const allOptions = ({ options, sets }: RecordedDecision): RecordedOption[] =>
+  [...options, ...sets].flatMap(option => [option, ...(option.next ? allOptions(option.next) : [])])
 
 /** Named by its path, as in `B.A`. Among several questions, the question's number comes first. */
-function title({ key, label }: RecordedOption, isSingle: boolean): string {
-  return `${(isSingle ? key.slice(2) : key).toUpperCase()}: ${inline(label)}`
+function title(option: RecordedOption, isSingle: boolean): string {
+  return `${(isSingle ? option.key.slice(2) : option.key).toUpperCase()}: ${inline(nameOf(option))}`
 }
 
 function optionList({ options, recommendation }: RecordedDecision, level: string, isSingle: boolean): string[] {
   return options.flatMap(option => {
-    const isRecommended = recommendation && sameLabel(recommendation.label, option.label)
-    const marks = present(option.chosen && 'chosen', isRecommended && 'recommended', option.own && "the user's own")
+    const wasFirst = recommendation && sameLabel(recommendation.label, option.label)
+    const marks = present(
+      option.chosen && 'chosen',
+      option.recommended && 'recommended',
+      option.own && "the user's own",
+    )
     const facts = present(
-      isRecommended && recommendation.why && `Recommended: ${inline(recommendation.why)}`,
-      option.leadsTo && `Leads to: ${inline(option.leadsTo)}`,
-      ...option.pros.map(pro => `For: ${inline(pro)}`),
-      ...option.cons.map(con => `Against: ${inline(con)}`),
+      wasFirst && after(`Claude's first pick${recommendation.why && ':'}`, recommendation.why),
+      option.leadsTo && after('Leads to:', option.leadsTo),
+      ...option.pros.map(pro => after('For:', pro)),
+      ...option.cons.map(con => after('Against:', con)),
       option.reversible && `Reversibility: ${reversibility(option.reversible).text}`,
     )
     return present(
       `${level} ${title(option, isSingle)}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`,
-      option.meaning && inline(option.meaning),
+      option.meaning && paragraphs(option.meaning),
       list(facts),
     )
   })
@@ -83,30 +93,55 @@ function findings(option: RecordedOption, isSingle: boolean): string[] {
   return present(
     `### ${title(option, isSingle)}`,
     state === 'exploring' && 'A fork is still exploring this option.',
-    failure && `The latest fork gave no report. ${inline(failure.message)}`,
+    failure && after('The latest fork gave no report.', failure.message),
     ...(report ? reportParagraphs(report) : []),
-    next && `**Next decision:** ${inline(next.question)}`,
-    next?.context && inline(next.context),
+    next && after('**Next decision:**', next.question),
+    next?.context && paragraphs(next.context),
     ...(next ? optionList(next, '####', isSingle) : []),
+    next?.conclusion && !option.chosen && after('**Weighed:**', next.conclusion.why),
   )
 }
 
 function reportParagraphs(report: RecordedReport): string[] {
   const named = (name: string, items: string): string[] => (items ? [`**${name}**`, items] : [])
-  const citations = report.evidence.map(
-    ({ path, line, quote, claim, verified }) =>
-      `${code(`${path}:${line}`)} (${verified ? 'verified' : 'not verified'}) ${inline(claim)}: ${code(quote)}`,
-  )
   return present(
     report.changedFiles.length > 0 &&
       `**Stale:** ${report.changedFiles.map(code).join(', ')} changed after this report.`,
-    ...report.notes.map(note => `**Note:** ${inline(note)}`),
-    inline(report.outcome),
+    ...report.madeWithout.map(given => after('**Made without knowing:**', given)),
+    ...report.notes.map(note => after('**Note:**', note)),
+    report.fit && after(`**Fit: ${report.fit.level}.**`, report.fit.why),
+    paragraphs(report.outcome),
     `Reversibility: ${reversibility(report.reversible).text}.`,
-    ...named('Steps', report.steps.map((step, index) => `${index + 1}. ${inline(step)}`).join('\n')),
-    ...named('Proposed changes', list(report.changes.map(({ path, what }) => `${code(path)}: ${inline(what)}`))),
-    ...named('Risks', list(report.risks.map(inline))),
-    ...named('Unknowns', list(report.unknowns.map(inline))),
-    ...named('Citations', list(citations)),
+    ...named('Steps', list(report.steps.map(paragraphs), true)),
+    ...section('**Proposed changes**', report.changes.flatMap(changeParagraphs)),
+    ...named('Risks', list(report.risks.map(paragraphs))),
+    ...named('Unknowns', list(report.unknowns.map(paragraphs))),
+    ...named('Citations', citations(report.evidence)),
+    ...report.followUps.flatMap(({ question, answer, evidence }) => [
+      after('**Follow-up:**', question),
+      paragraphs(answer),
+      citations(evidence),
+    ]),
+  )
+}
+
+/** A diff stands outside any list, so that it can be copied from the file as it is. */
+function changeParagraphs(change: Change): string[] {
+  const { path, what, applies, problem } = change
+  const caveat = problem && ` (${applies ? 'applies only by itself' : 'does not apply'}: ${inline(problem)})`
+  const diff =
+    change.diff ??
+    changeLines(change)
+      .map(({ kind, text }) => `${kind === 'added' ? '+' : '-'}${text}\n`)
+      .join('')
+  return present(after(`${code(path)}${caveat ?? ''}:`, what), diff && fenced(diff, 'diff'))
+}
+
+function citations(evidence: RecordedReport['evidence']): string {
+  return list(
+    evidence.map(({ path, line, quote, claim, verified }) => {
+      const lead = `${code(`${path}:${line}`)} (${verified ? 'verified' : 'not verified'}) ${inline(claim)}:`
+      return quote.trim().includes('\n') ? `${lead}\n\n${fenced(quote)}` : `${lead} ${code(quote)}`
+    }),
   )
 }

@@ -11,16 +11,19 @@ export function mermaidTree(decisions: RecordedDecision[]): string {
   return ['flowchart TD', ...lines.map(line => `  ${line}`)].join('\n')
 }
 
-function decisionLines({ question, options }: RecordedDecision, node: string): string[] {
-  return [`${node}{{"${label(question) || '?'}"}}`, ...options.flatMap(option => optionLines(option, node))]
+function decisionLines({ question, options, sets }: RecordedDecision, node: string): string[] {
+  return [
+    `${node}{{"${label(question) || '?'}"}}`,
+    ...[...options, ...sets].flatMap(option => optionLines(option, node)),
+  ]
 }
 
 function optionLines(option: RecordedOption, from: string): string[] {
-  const { key, chosen, state, failure, next } = option
-  const name = key.replaceAll('.', '_')
-  const word = state === 'failed' ? failure?.ending.replaceAll('-', ' ') : state
+  const { key, chosen, state, failure, report, next } = option
+  const name = key.replaceAll('.', '_').replaceAll('+', '')
+  const word = state === 'failed' ? failure?.ending.replaceAll('-', ' ') : (report?.fit?.level ?? state)
   const marks = present(chosen && 'chosen', state !== 'unexplored' && word)
-  const text = present(`${letterOf(key)} · ${label(option.label)}`, label(marks.join(', '))).join('<br>')
+  const text = present(`${label(letterOf(key))} · ${label(option.label)}`, label(marks.join(', '))).join('<br>')
   return [
     `${from} ${chosen ? '==>' : '-->'} n${name}["${text}"]`,
     ...(next ? [`n${name} --> q${name}`, ...decisionLines(next, `q${name}`)] : []),

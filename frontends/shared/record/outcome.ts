@@ -1,4 +1,4 @@
-import { findOption, type Key, rootKeys, type Tree } from '../../../core/session.ts'
+import { composeAnswer, findOption, type Key, rootKeys, staleReports, type Tree } from '../../../core/session.ts'
 
 export type Outcome = {
   /** `confirmed` is an answer that the user was left to send, by the clipboard or the prompt. */
@@ -19,6 +19,28 @@ export function outcomeOf(tree: Tree): Outcome {
     return { state: 'confirmed', answer: answer.text, chosen: answer.picks }
   }
   return { state: closed ? 'closed' : 'unanswered', answer: null, chosen: [] }
+}
+
+/** A time in the log that no date can hold counts as 1970. */
+const isoTime = (at: number): string => new Date(at).toJSON() ?? new Date(0).toJSON()
+export const askedAt = ({ openedAt }: Tree): string => isoTime(openedAt)
+export const decidedAt = ({ openedAt, closed }: Tree): string => isoTime(closed?.at ?? openedAt)
+
+/** Carrying a decision out changes the files that its reports cite. So once it is made, only what was stale before is. */
+export function staleForRecord(tree: Tree): Record<Key, string[]> {
+  const stale = staleReports(tree)
+  if (outcomeOf(tree).state === 'unanswered') return stale
+  const known = Object.values(tree.conclusions).flatMap(({ basis }) => basis.stale)
+  return Object.fromEntries(Object.entries(stale).filter(([key]) => known.includes(key)))
+}
+
+/** The answer without the findings that went with it. Undefined unless those are exactly the tree's own. */
+export function withoutFindings(tree: Tree): string | undefined {
+  const { answer, chosen } = outcomeOf(tree)
+  const [whole, brief] = [true, false].map(
+    withFindings => composeAnswer(tree, { picks: chosen, note: tree.answer?.note ?? '', withFindings }, [])?.text,
+  )
+  return whole === answer && brief !== answer ? brief : undefined
 }
 
 /** Only a reply that is an option's label counts as choosing it: "not SQLite" names one too. */

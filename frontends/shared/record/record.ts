@@ -1,19 +1,29 @@
 import { relative } from 'node:path'
 import {
+  type Asked,
+  branchKeys,
   type CheckedReport,
+  type Conclusion,
   currentRun,
   isActive,
+  isSet,
   type Key,
+  madeWithout,
+  type Outdating,
   optionAt,
   optionKeys,
+  parentOf,
   type Reversible,
   rootKeys,
   type StoredTree,
+  setKey,
+  starIn,
   type Tree,
   totalUsage,
   type Usage,
+  whyOutOfDate,
 } from '../../../core/session.ts'
-import { type Outcome, outcomeOf } from './outcome.ts'
+import { askedAt, decidedAt, type Outcome, outcomeOf, staleForRecord } from './outcome.ts'
 
 // What `dtree export --json` prints. docs/trees.md promises this shape: add to it, and change nothing.
 
@@ -21,12 +31,17 @@ export type DecisionRecord = {
   format: 1
   id: string
   askedAt: string
+  decidedAt: string | null
   directory: string
   session: string
   /** Claude's own words. */
   asked: string
   state: Outcome['state']
   answer: string | null
+  /** What the user added to their answer. */
+  note: string | null
+  /** What the user said matters. */
+  givens: string[]
   decisions: RecordedDecision[]
   usage: Omit<Usage, 'costUsd'> & { costUsd: number | null }
 }
@@ -36,7 +51,10 @@ export type RecordedDecision = {
   context: string | null
   multiSelect: boolean
   recommendation: { label: string; why: string } | null
+  conclusion: (Conclusion & { outOfDate: Outdating | null }) | null
   options: RecordedOption[]
+  /** Options of a multi-select that were explored together. */
+  sets: RecordedOption[]
 }
 
 export type RecordedOption = {
@@ -49,6 +67,8 @@ export type RecordedOption = {
   reversible: Reversible | null
   own: boolean
   chosen: boolean
+  /** By the conclusion, or without one by Claude. */
+  recommended: boolean
   state: 'unexplored' | 'exploring' | 'explored' | 'stale' | 'failed'
   /** Why the latest attempt to explore it gave no report. */
   failure: { ending: string; message: string } | null
@@ -56,7 +76,13 @@ export type RecordedOption = {
   next: RecordedDecision | null
 }
 
-export type RecordedReport = Omit<CheckedReport, 'next'> & { notes: string[]; changedFiles: string[]; session: string }
+export type RecordedReport = Omit<CheckedReport, 'next'> & {
+  notes: string[]
+  changedFiles: string[]
+  session: string
+  madeWithout: string[]
+  followUps: Omit<Asked, 'run' | 'session'>[]
+}
 
 type Source = { tree: Tree; stale: Record<Key, string[]>; chosen: Key[] }
 
@@ -68,18 +94,18 @@ export function decisionRecord({ id, tree }: StoredTree, stale: Record<Key, stri
     format: 1,
     id,
     askedAt: askedAt(tree),
+    decidedAt: answer === null ? null : decidedAt(tree),
     directory: tree.cwd,
     session: tree.session,
     asked: tree.asking.text,
     state,
     answer,
+    note: (answer === tree.answer?.text && tree.answer.note) || null,
+    givens: tree.givens,
     decisions: rootKeys(tree).flatMap(key => decisionAt({ tree, stale, chosen }, key) ?? []),
     usage: { ...usage, costUsd: usage.costUsd === undefined ? null : Number(usage.costUsd.toFixed(6)) },
   }
 }
-
-/** A time in the log that no date can hold counts as 1970. */
-export const askedAt = ({ openedAt }: Tree): string => new Date(openedAt).toJSON() ?? new Date(0).toJSON()
 
 function decisionAt(source: Source, key: Key): RecordedDecision | null {
   const choice = source.tree.choices[key]
@@ -89,8 +115,18 @@ function decisionAt(source: Source, key: Key): RecordedDecision | null {
     context: choice.context || null,
     multiSelect: choice.multiSelect ?? false,
     recommendation: choice.recommendation ?? null,
+    conclusion: conclusionAt(source.tree, key),
     options: optionKeys(source.tree, key).map(each => recordedOption(source, each)),
+    sets: branchKeys(source.tree, key)
+      .filter(isSet)
+      .map(each => recordedOption(source, each)),
   }
+}
+
+function conclusionAt(tree: Tree, key: Key): RecordedDecision['conclusion'] {
+  if (!tree.conclusions[key]) return null
+  const { run: _run, basis: _basis, ...conclusion } = tree.conclusions[key]
+  return { ...conclusion, outOfDate: whyOutOfDate(tree, key, Object.keys(staleForRecord(tree))) ?? null }
 }
 
 function recordedOption(source: Source, key: Key): RecordedOption {
@@ -105,7 +141,8 @@ function recordedOption(source: Source, key: Key): RecordedOption {
     cons: option?.cons ?? [],
     reversible: option?.reversible ?? null,
     own: option?.own ?? false,
-    chosen: chosen.includes(key),
+    chosen: chosen.includes(key) || key === setKey(chosen.filter(pick => parentOf(pick) === parentOf(key))),
+    recommended: starIn(tree, parentOf(key))?.key === key,
     state: branchState(source, key),
     failure: currentRun(tree, 'explore', key)?.failure ?? null,
     report: recordedReport(source, key),
@@ -125,5 +162,7 @@ function recordedReport({ tree, stale }: Source, key: Key): RecordedReport | nul
   if (!finding) return null
   const { next: _, ...report } = finding.report
   const changedFiles = stale[key]?.map(path => relative(tree.cwd, path)) ?? []
-  return { ...report, notes: finding.notes, changedFiles, session: finding.session }
+  const followUps = finding.followUps.map(({ question, answer, evidence }) => ({ question, answer, evidence }))
+  const { notes, session } = finding
+  return { ...report, followUps, madeWithout: madeWithout(tree, key), notes, changedFiles, session }
 }

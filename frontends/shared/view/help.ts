@@ -18,7 +18,11 @@ const looking: Keys = {
 
 /** The keys that both front ends have, with what differs between them. It fits 80x24. */
 export function helpBlocks(own: { y: string; p: string; moving: Keys }): Block[] {
-  const answering = { y: own.y, 'n, j, p': `Add a note; leave the findings out; ${own.p}`, k: 'Continue a branch live' }
+  const answering = {
+    y: own.y,
+    'n, j, p': `Add a note; leave the findings out; ${own.p}`,
+    'k, .': 'Continue a branch live; save the decision record',
+  }
   const groups = { Deciding: deciding, Looking: looking, Answering: answering, Moving: own.moving }
   return Object.entries(groups).flatMap(([title, keys]) => [
     text(title, 'strong'),

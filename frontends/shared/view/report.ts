@@ -119,7 +119,10 @@ function forkBlocks({ tree, now, columns, rows }: ViewState, key: Key): Block[] 
     'Refused by the guard',
     refused.map(call => callBlock(call, tree.cwd)),
   )
-  return present(...(rows === undefined ? [...listed, gap] : [gap, folded]), text(`This fork: ${cost.join(', ')}`, 'dim'))
+  return present(
+    ...(rows === undefined ? [...listed, gap] : [gap, folded]),
+    text(`This fork: ${cost.join(', ')}`, 'dim'),
+  )
 }
 
 function callBlock(call: Call, cwd: string): Block {

@@ -1,4 +1,13 @@
-import { type Answer, composeAnswer, fitOf, type Key, parentOf, starIn, type Tree, unanswered } from '../../../core/session.ts'
+import {
+  type Answer,
+  composeAnswer,
+  fitOf,
+  type Key,
+  parentOf,
+  starIn,
+  type Tree,
+  unanswered,
+} from '../../../core/session.ts'
 import { type Block, button, buttons, led, oneLine, present, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'
 import { optionName } from './words.ts'

@@ -12,6 +12,8 @@ export type ViewState = {
   now: number
   /** For each stale report, the cited files that have changed. */
   stale: Record<Key, string[]>
+  /** The line about a close decision that was made before. */
+  decidedBefore?: string
   notices: string[]
   spendCap: number
   likelyMiss?: LikelyMiss

@@ -16,6 +16,7 @@ import {
   parentOf,
   picksIn,
   rootKeys,
+  type Tree,
 } from '../../../core/session.ts'
 import { choiceInView, isPicked, optionInView, pickedSet, type Screen, standingPicks } from '../navigation.ts'
 import { type Button, button, present } from './blocks.ts'
@@ -39,6 +40,7 @@ export function toolbar(state: ViewState): Button[] {
     ...answerButtons(state),
     ...(isReview ? [] : [...askingButtons(state), ...lookingButtons(state)]),
     tree.runs.some(isActive) && button('stop', 'Stop all', { type: 'stop' }, 's'),
+    !isReview && isWorthSaving(tree) && button('save', 'Save record', { type: 'save' }, '.'),
     isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue' }, 'k'),
     (!isNode || !isRoot(at)) && button('back', 'Back', { type: 'back' }, 'u'),
     isNode && depthOf(at) > 1 && button('top', 'Top', { type: 'top' }, 't'),
@@ -84,6 +86,11 @@ function askingButtons(state: ViewState): Offer[] {
         mayConclude &&
         button('conclude', isConcludedBefore ? 'Conclude again' : 'Conclude', { type: 'conclude' }, 'r'),
   ]
+}
+
+/** Earlier there is little to record, and little room for another button. `/explain save` works at any time. */
+function isWorthSaving({ choices, conclusions, answer, closed }: Tree): boolean {
+  return Object.keys(answer || closed ? choices : conclusions).length > 0
 }
 
 function setButton({ tree }: ViewState, key: Key): Offer {

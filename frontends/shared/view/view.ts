@@ -44,7 +44,12 @@ export function emptyView(notice = 'Claude is not waiting on a question. The nex
 export function treeView(state: ViewState): View {
   const { id, tree, navigation, notices, columns, rows = Infinity } = state
   const keys = toolbar(state)
-  const news = [...notices.map(notice => text(notice, 'warn')), ...answerStatus(tree), ...likelyCost(state, keys)]
+  const news = [
+    ...notices.map(notice => text(notice, 'warn')),
+    ...answerStatus(tree),
+    ...present(state.decidedBefore && text(state.decidedBefore, 'accent')),
+    ...likelyCost(state, keys),
+  ]
   return {
     tree: id,
     place: `${id}:${navigation.screen}:${navigation.at}`,

@@ -1,4 +1,4 @@
-import { after, confirmed, explained, explored, handed, opened } from '../../../core/tree/events.ts'
+import { after, explained, explored, handed, opened, queued } from '../../../core/tree/events.ts'
 
 /** Texts that a terminal, Markdown, HTML or Mermaid would act on. */
 export const hostileTexts = [
@@ -26,19 +26,27 @@ export function treeOf(text: string) {
   const report = {
     outcome: text,
     steps: [text],
-    changes: [{ path: text, what: text }],
+    fit: { level: 'workable', why: text },
+    changes: [{ path: text, what: text, before: text, after: text, applies: false, problem: text }],
     evidence: [{ path: text, line: 1, quote: text, claim: text }],
     risks: [text],
     unknowns: [text],
     next: decision,
   }
+  const criteria = [{ name: text, findings: [{ label: text, finding: text }] }]
+  const conclusion = { pick: text, why: text, criteria, wouldChangeIf: text, changed: false, unexplored: [] }
   return after(
     opened({ text }),
     explained(decision),
     explored('a', '1.a', text, report, { notes: [text] }),
     explored('aa', '1.a.a', text, report).slice(0, 2),
     { type: 'failed', run: 'aa', ending: `x ${text}`, message: text },
-    confirmed('x', text),
+    { type: 'given', text },
+    { ...queued('ask', '1.a', 'ask'), question: text },
+    { type: 'followed', run: 'ask', followUp: { answer: text, evidence: report.evidence }, session: '', files: [] },
+    queued('weigh', '1', 'conclude'),
+    { type: 'concluded', run: 'weigh', conclusion, basis: { runs: [], stale: [], givens: [] } },
+    { type: 'confirmed', answer: { id: 'x', text, note: text, picks: ['1.a'] } },
     handed('x', 'claimed', 'delivered'),
   )
 }

@@ -1,0 +1,65 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { expect, test, vi } from 'vitest'
+import { saveRecord } from '../../../../frontends/shared/record/save.ts'
+import * as write from '../../../../guard/write.ts'
+import { scratchFolder } from '../../../core/transcript/records.ts'
+import { after, explained, opened } from '../../../core/tree/events.ts'
+import { decision } from '../../../support/story.ts'
+
+function repository(names: string[] = []) {
+  const root = scratchFolder()
+  for (const name of ['.git/HEAD', 'app/a.ts', ...names]) {
+    mkdirSync(dirname(join(root, name)), { recursive: true })
+    writeFileSync(join(root, name), 'theirs')
+  }
+  const save = (question = decision.question) => {
+    const tree = { ...after(opened(), explained({ ...decision, question })), cwd: join(root, 'app') }
+    return relative(root, saveRecord({ id: 'id', tree }))
+  }
+  return { root, save }
+}
+
+test.each([
+  [[], 'docs/decisions/0001-which-database.md'],
+  [['docs/decisions/0009-a.md', 'docs/decisions/0002-b.md'], 'docs/decisions/0010-which-database.md'],
+  [['docs/adr/README.md', 'docs/adr/2026-01-02-notes.md', 'docs/decisions/7-a.md'], 'docs/adr/0001-which-database.md'],
+  [['docs/adr/ADR-041.md'], 'docs/adr/ADR-042-which-database.md'],
+])('beside %j it is %s', (names, expected) => {
+  expect(repository(names).save()).toBe(expected)
+})
+
+test.each([
+  ["../../What's in `a/b`?", 'whats-in-a-b'],
+  ['12 31: ?', 'decision'],
+  ['どのデータベース？', 'どのデータベース'],
+  ['word '.repeat(100), Array(12).fill('word').join('-')],
+])('the question %j names the file %s', (question, slug) => {
+  expect(repository().save(question)).toBe(`docs/decisions/0001-${slug}.md`)
+})
+
+test.each(['0001-which-database.md', '0001-another.md'])(
+  'a race with %s replaces nothing, and shares no number',
+  name => {
+    const { root, save } = repository()
+    const { writeNewFile } = write
+    vi.spyOn(write, 'writeNewFile').mockImplementationOnce((path, text) => {
+      writeFileSync(join(dirname(path), name), 'theirs')
+      writeNewFile(path, text)
+    })
+    save()
+    expect(readdirSync(join(root, 'docs/decisions'))).toEqual([name, '0002-which-database.md'])
+    expect(readFileSync(join(root, 'docs/decisions', name), 'utf8')).toBe('theirs')
+  },
+)
+
+test('nothing is written through a link to a file, or to a folder outside', () => {
+  const outside = scratchFolder()
+  const { root, save } = repository(['docs/adr/README.md'])
+  symlinkSync(join(outside, 'new'), join(root, 'docs/adr/0001-which-database.md'))
+  expect(save()).toBe('docs/adr/0002-which-database.md')
+  const other = repository()
+  symlinkSync(outside, join(other.root, 'docs'))
+  expect(other.save).toThrow('a link leads out of the repository')
+  expect(readdirSync(outside)).toEqual([])
+})
