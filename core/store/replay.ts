@@ -26,8 +26,11 @@ export function replay(before: Replay, lines: string[], path: string): Replay {
       now.skipped.push(line)
       continue
     }
+    const isOpening = !now.tree
     now.tree = next
     now.skipped = now.skipped.filter(torn => !isStartOf(torn, line))
+    // A damaged first line is written again when its question is next opened, and the lines in between then count.
+    if (isOpening) Object.assign(now, replay({ ...nothingRead, tree: next }, now.skipped, path))
     if (now.skipped.length === 0 || !isStray(next, event)) continue
     now.strays.push(event)
     const mended = withLostRun(next, event, json)

@@ -54,3 +54,13 @@ test('in a log whose results do not say what they are about, the hidden ones are
   expect(Object.keys(damagedAt(0, asReleased).tree.findings)).toHaveLength(3)
   expect(damagedAt(1, asReleased).notice).toContain('That hides 4 intact reports or other results')
 })
+
+test('after a damaged first line, the reports are back once the question is opened again', () => {
+  scratchStore()
+  const log = new TreeLog(opening)
+  for (const event of events) log.append(event)
+  writeFileSync(treePath(log.id), `x${readFileSync(treePath(log.id), 'utf8')}`)
+  const tree = new TreeLog(opening).append(queued('again', '1', 'explain'))
+  expect([tree.findings, tree.runs]).toEqual([log.tree.findings, log.tree.runs])
+  expect(readStored(log.id)?.notice).toMatch(/^Skipped 1 unreadable line/)
+})
