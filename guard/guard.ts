@@ -15,7 +15,7 @@ export { quote } from './shell/quote.ts'
 export type { ToolVerdict } from './tool-call.ts'
 export { refusalFrom } from './verdict.ts'
 export { findProgram } from './wall/programs.ts'
-export { whyIncomplete, writeAll, writeNewFile } from './write.ts'
+export { replaceFile, whyIncomplete, writeAll, writeNewFile } from './write.ts'
 export { stateDirectory } from './xdg.ts'
 export type { Guard, WalledGuard }
 

@@ -1,4 +1,20 @@
-import { closeSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs'
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  closeSync,
+  constants,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs'
+import { dirname } from 'node:path'
 
 export const descriptors = { stdout: 1, stderr: 2 }
 export type Stream = keyof typeof descriptors
@@ -30,10 +46,34 @@ export function writeNewFile(path: string, text: string, mode?: number): void {
   const file = openSync(path, 'wx', mode)
   try {
     writeFileSync(file, text)
+    fsyncSync(file)
   } catch (error) {
     rmSync(path)
     throw error
   } finally {
     closeSync(file)
+  }
+}
+
+/**
+ * The old file goes only once the new one is whole, which takes over its mode, its owner and the symlinks to it.
+ * Not write-file-atomic: it takes a short write for a whole one, and so cuts the file off on a full disk.
+ */
+export function replaceFile(path: string, text: string, modeIfNew?: number): void {
+  const old = statSync(path, { throwIfNoEntry: false })
+  // A rename would replace a file that its owner has made read-only.
+  if (old) accessSync(path, constants.W_OK)
+  mkdirSync(dirname(path), { recursive: true })
+  const target = old ? realpathSync(path) : path
+  const draft = `${target}.${process.pid}-${Date.now()}`
+  writeNewFile(draft, text, old ? 0o600 : modeIfNew)
+  try {
+    if (old) {
+      chownSync(draft, old.uid, old.gid)
+      chmodSync(draft, old.mode)
+    }
+    renameSync(draft, target)
+  } finally {
+    rmSync(draft, { force: true })
   }
 }

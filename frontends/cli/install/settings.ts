@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod'
 import { UserError } from '../../../core/session.ts'
+import { replaceFile } from '../../../guard/guard.ts'
 import { marketplace } from './registry.ts'
 
 // Claude Code reorders and reformats settings.json when it adds a plugin, and leaves empty tables when it removes one.
@@ -38,7 +39,7 @@ export function restoreSettings(path: string, before: Snapshot): void {
   const leftovers = tables.filter(key => !(key in original) && isDeepStrictEqual(now[key], {}))
   for (const key of leftovers) delete now[key]
   if (!isDeepStrictEqual(now, original)) {
-    if (leftovers.length > 0) writeFileSync(path, `${JSON.stringify(now, null, 2)}\n`)
+    if (leftovers.length > 0) replaceFile(path, `${JSON.stringify(now, null, 2)}\n`)
   } else if (before === null) rmSync(path)
-  else writeFileSync(path, before)
+  else replaceFile(path, before)
 }

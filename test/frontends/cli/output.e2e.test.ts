@@ -14,6 +14,8 @@ const commands = [
   'dtree show',
   'dtree export',
   'dtree clean --dry-run',
+  'dtree save',
+  'dtree audit --json',
   'dtree doctor',
   'dtree uninstall',
   'dtree-guard --help',
