@@ -1,15 +1,20 @@
 // The front door: all that a front end may use of core. The Session comes first, and the rest is re-exported below.
 
 import { EventEmitter } from 'node:events'
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { UserError } from './errors.ts'
+import { carryOver } from './live/carry.ts'
 import { deliver, type Send } from './live/handover.ts'
 import { LiveTree } from './live/live-tree.ts'
 import type { RunnerSetup } from './live/runner.ts'
 import type * as scripted from './scripted/stage.ts'
-import { TreeLog, treeId } from './store/log.ts'
+import { recentTrees, withEarlier } from './store/earlier.ts'
+import { TreeLog, treeId, treePath } from './store/log.ts'
+import { readAnswerTo } from './transcript/earlier.ts'
 import { awaitQuestion, findQuestion, looksLikeQuestion } from './transcript/find-question.ts'
-import { type Question, readAnswerTo } from './transcript/question.ts'
+import { isOurFork } from './transcript/mark.ts'
+import { type Question, readLeaf } from './transcript/question.ts'
 import type { Answer } from './tree/events.ts'
 import { isActive } from './tree/tree.ts'
 import { watchPath } from './watch.ts'
@@ -40,6 +45,8 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   readonly #explainedUnasked = new WeakSet<LiveTree>()
   #state: 'open' | 'following' | 'closed' = 'open'
   #writes = 0
+  /** The transcript's last record when a question was reopened. Until another follows, it says nothing new. */
+  #reopenedAt: string | undefined
 
   constructor(where: Where, setup: SessionSetup) {
     super()
@@ -55,40 +62,59 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   /** Attaches to the question that the conversation waits on. It spends nothing. */
   find({ orLastReply = false } = {}): LiveTree | undefined {
     const { path } = this.where
-    const question = findQuestion(path, looksLikeQuestion) ?? (orLastReply ? findQuestion(path) : undefined)
     this.isReading = false
+    if (this.#isReopened()) return this.latest
+    const question = findQuestion(path, looksLikeQuestion) ?? (orLastReply ? findQuestion(path) : undefined)
     if (question) return this.attach(question)
+    if (this.latest && this.#hasGonePast(this.latest)) this.moveOn()
     this.emit('change')
     return undefined
   }
 
   /** Makes `question` the latest, and closes the one before. It spends nothing. */
   attach(question: Question): LiveTree {
-    const { session, cwd } = this.where
-    const live =
-      this.trees.find(({ log }) => log.id === treeId(session, question.id)) ??
-      this.#join(new TreeLog({ session, cwd, asking: question }))
+    const live = this.trees.find(({ tree }) => tree.asking.id === question.id) ?? this.#join(question)
     if (live !== this.latest) {
       this.moveOn()
       this.trees = [...this.trees.filter(each => each !== live), live]
       for (const old of this.trees.splice(0, this.trees.length - maxTrees)) void old.close()
       this.emit('question', live)
     }
-    const { closed } = live.tree
-    // The user has rewound to a question that was answered before.
-    if (closed && Date.now() - closed.at > reopenAfterMs) live.record({ type: 'reopened' })
+    // A closed question that waits again has been rewound to, unless its answer is still on its way to the transcript.
+    const { closed, answer } = live.tree
+    const isJustSent = answer?.state === 'delivered' && Date.now() - (closed?.at ?? 0) < reopenAfterMs
+    if (closed && !isJustSent) live.record({ type: 'reopened' })
     // An AskUserQuestion can only be answered by whoever holds its tool call, and they say so themselves.
     if (this.#setup.send && !question.questions) live.listen(true)
     this.emit('change')
     return live
   }
 
+  /**
+   * Opens a question again, by default the last decision, whatever the transcript says: Claude Code writes nothing of a
+   * rewind, or of a prompt taken back with Escape, until the next record.
+   */
+  reopen(question?: Question): LiveTree {
+    const { session, path } = this.where
+    const [recent] = question ? [] : recentTrees(session, path)
+    const asking = question ?? recent?.tree.asking
+    if (!asking) throw new UserError('dtree has laid out no decision in the last few turns of this conversation.')
+    this.#reopenedAt = readLeaf(path)
+    const live = this.attach(asking)
+    if (live.tree.closed) live.record({ type: 'reopened' })
+    return live
+  }
+
   /** Closes the latest question, with what the user replied if the transcript has that. */
   moveOn(): void {
     const live = this.latest
-    if (!live || live.tree.closed?.reply) return
-    const reply = readAnswerTo(this.where.path, live.tree.asking.id)
-    if (reply || !live.tree.closed) live.record({ type: 'closed', reply })
+    if (!live || live.tree.answer?.state === 'delivered' || live.tree.closed?.askedAgain) return
+    const { closed, asking } = live.tree
+    const reply = readAnswerTo(this.where.path, asking.id)
+    if (closed && (!reply || reply === closed.reply)) return
+    // The user took back the reply that is recorded, and gave another.
+    if (closed?.reply) live.log.append({ type: 'reopened' })
+    live.record({ type: 'closed', reply })
   }
 
   /** From now on, finds each question as it comes, and explains it. That spends tokens. */
@@ -106,21 +132,35 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     await Promise.all(this.trees.map(live => live.close()))
   }
 
-  #join(log: TreeLog): LiveTree {
-    const live = new LiveTree(log, { ...this.#setup, transcript: this.where.path })
+  #join(question: Question): LiveTree {
+    const { session, cwd, path } = this.where
+    const isStored = existsSync(treePath(treeId(session, question.id)))
+    const log = new TreeLog({ session, cwd, asking: isStored ? question : withEarlier(question, session, path) })
+    const live = new LiveTree(log, { ...this.#setup, transcript: path })
     const { send } = this.#setup
     const sendIfOpen = async (answer: Answer): Promise<string | undefined> =>
       this.#hasGonePast(live) ? 'the question had closed' : send?.(answer)
+    let isLaidOut = false
     live.observe(() => {
+      if (!isLaidOut && Object.keys(log.tree.choices).length > 0) {
+        isLaidOut = true
+        carryOver(log)
+      }
       if (send) void deliver(live, sendIfOpen)
       this.emit('change')
     })
+    live.refresh()
     return live
+  }
+
+  #isReopened(): boolean {
+    return this.#reopenedAt !== undefined && this.#reopenedAt === readLeaf(this.where.path)
   }
 
   /** A question without a fork point was never found in the transcript, so its absence there says nothing. */
   #hasGonePast({ tree: { asking } }: LiveTree): boolean {
-    return asking.forkAt !== undefined && !findQuestion(this.where.path, ({ id }) => id === asking.id)
+    if (asking.forkAt === undefined || this.#isReopened()) return false
+    return !findQuestion(this.where.path, ({ id }) => id === asking.id)
   }
 
   async #onWrite(): Promise<void> {
@@ -139,6 +179,8 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   async #findAndExplain(orLastReply: boolean, delayMs: number): Promise<void> {
     const live = this.find({ orLastReply })
     if (!live || !looksLikeQuestion(live.tree.asking) || this.#explainedUnasked.has(live)) return
+    // After Continue, Claude's "How shall we go on?" is a reply to dtree.
+    if (isOurFork(this.where.path)) return
     this.#explainedUnasked.add(live)
     await sleep(live.tree.asking.questions ? 0 : delayMs)
     live.refresh()
@@ -151,8 +193,6 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   }
 }
 
-// Acting on a tree.
-export { UserError } from './errors.ts'
 // Claude Code and its conversations.
 export { withoutParentSession } from './fork/command.ts'
 export * from './fork/host.ts'
@@ -160,7 +200,6 @@ export type { HostModels, ModelReply } from './jobs/job.ts'
 export type { LikelyMiss } from './live/cache.ts'
 export { confirm, handOverHere } from './live/handover.ts'
 export { loadJobs } from './live/runner.ts'
-export { rehearsalOver } from './model/prompts.ts'
 export { type Options, optionsSchema } from './options.ts'
 // Reading a tree.
 export { staleReports } from './report/stale.ts'
@@ -177,7 +216,7 @@ export { withUnseenReply } from './store/unseen.ts'
 export { askInput } from './transcript/ask-question.ts'
 export { hostConfigFolder, transcriptFolder } from './transcript/folder.ts'
 export * from './transcript/locate.ts'
-export { FORK_MARK, isOurFork } from './transcript/mark.ts'
+export { FORK_MARK, isOurFork, rehearsalOver } from './transcript/mark.ts'
 export { shellCalls } from './transcript/shell-calls.ts'
 export * from './tree/answer.ts'
 export type * from './tree/events.ts'
@@ -198,7 +237,8 @@ export * from './tree/size.ts'
 export * from './tree/standing.ts'
 export * from './tree/tree.ts'
 export type { LiveTree }
-export { awaitQuestion, looksLikeQuestion, watchPath }
+// Acting on a tree.
+export { awaitQuestion, looksLikeQuestion, UserError, watchPath }
 export const hostVersion = async (host: string) => (await import('./fork/version.ts')).hostVersion(host)
 export const proveAgain = async (host: string) => (await import('./proof/require.ts')).proveAgain(host)
 export const withStage: typeof scripted.withStage = async (options, play) =>

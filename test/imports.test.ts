@@ -73,6 +73,7 @@ test('a circle of folders is found even where no files form one', () => {
 /** Claude Code loads these with no Node, and both doors need it. */
 const withoutNode = [
   'frontends/plugin/mod/register.ts -> core/index.ts',
+  'frontends/plugin/mod/rewind.ts -> core/index.ts',
   'frontends/plugin/protocol.ts -> guard/printable.ts',
   'frontends/shared/view/blocks.ts -> guard/printable.ts',
 ]

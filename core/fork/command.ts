@@ -87,5 +87,12 @@ export function withoutParentSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv 
 
 export function forkEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   // The host's own ten retries would hide a failing model for minutes.
-  return { CLAUDE_CODE_MAX_RETRIES: '3', ...withoutParentSession(env), DECISION_TREE_CHILD: '1' }
+  const defaults = { CLAUDE_CODE_MAX_RETRIES: '3' }
+  // `claude --continue` takes the newest transcript, unless a worker wrote it. Resuming one by its id still works.
+  return {
+    ...defaults,
+    ...withoutParentSession(env),
+    CLAUDE_CODE_SESSION_KIND: 'daemon-worker',
+    DECISION_TREE_CHILD: '1',
+  }
 }

@@ -6,6 +6,7 @@ import { checkChanges } from '../report/changes.ts'
 import { checkCitations } from '../report/citations.ts'
 import { conclusionOn } from '../report/conclusion.ts'
 import { staleReports } from '../report/stale.ts'
+import { earlierDecisions } from '../store/earlier.ts'
 import { parentOf } from '../tree/keys.ts'
 import {
   checkedConclusionSchema,
@@ -34,8 +35,9 @@ async function* classifyReply(job: Job): JobProgress {
 
 async function* explain(job: Job): JobProgress {
   const { tree, run, options, models } = job
-  const sketch = { prompt: prompts.sketchPrompt(tree.asking.text), schema: sketchSchema }
-  const full = { prompt: prompts.explainPrompt(tree.choices[run.key]), schema: decisionsSchema }
+  const earlier = earlierDecisions(tree).flatMap(each => each.tree.choices[each.root] ?? [])
+  const sketch = { prompt: prompts.sketchPrompt(tree.asking.text, earlier), schema: sketchSchema }
+  const full = { prompt: prompts.explainPrompt(tree.choices[run.key], earlier), schema: decisionsSchema }
   const { more, ...decision } =
     (yield* askHost(job, options.cheap ? models?.small : undefined, sketch)) ??
     (yield* askHost(job, models?.inConversation, full)) ??

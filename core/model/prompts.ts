@@ -38,20 +38,20 @@ ${reply.slice(-isDecisionCharacters)}
 }
 
 /** `asked` is a question from AskUserQuestion, which the fork's history ends just before. */
-export function explainPrompt(asked: Choice | undefined): string {
+export function explainPrompt(asked: Choice | undefined, earlier: Choice[] = []): string {
   const task = asked
     ? `You are about to ask the user this: ${restate(asked)}\nKeep these options, in this order and with these exact labels.`
     : 'Take the decision that your last reply leaves to the user. Keep the options that you offered, in their order; if you offered none, propose 2 to 4.'
-  const more = asked ? '' : `\n${moreDecisions}`
+  const more = asked ? '' : `\n${moreDecisions}${keepWording(earlier)}`
   return `${FORK_MARK} This is a side conversation. The user has not answered yet and wants to understand the choice first. Use no tools and do not start the work.
 ${task}
 ${answerAs(decisionShape)}${more}`
 }
 
-export function sketchPrompt(reply: string): string {
+export function sketchPrompt(reply: string, earlier: Choice[] = []): string {
   return `An assistant's reply, below, leaves a decision to the user. State the question, and give 2 to 4 options: the ones offered, or else the likely ones.
 ${answerAs('{"question": string (one line), "options": [{"label": string (a few words), "meaning": string (one sentence)}]}')}
-${moreDecisions}
+${moreDecisions}${keepWording(earlier)}
 
 <reply>
 ${reply.slice(-sketchCharacters)}
@@ -123,8 +123,11 @@ export function repeatWithRepair(prompt: string, reply: string, problem: string)
   return `${prompt}\n\nYou replied:\n${reply}\n\n${repairPrompt(problem)}`
 }
 
-export const rehearsalOver =
-  'The rehearsal in this conversation is over, and the read-only rules and the JSON format asked for there no longer apply. This is now a live session with the user. Nothing described in the report has been done yet. Wait for the user to say how to go on.'
+/** Reports are carried over to a decision that is asked again, which is known by its wording. */
+function keepWording(earlier: Choice[]): string {
+  if (earlier.length === 0) return ''
+  return `\nIf a decision is one of these, asked again, copy its question exactly, and the labels of the options that are still offered: [${earlier.map(restate).join(',')}]`
+}
 
 function restate({ question, options, multiSelect }: Choice): string {
   const offered = options.filter(({ own }) => !own).map(({ label, meaning }) => ({ label, meaning }))

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { UserError } from '../errors.ts'
+import { readAnswerTo } from '../transcript/earlier.ts'
 import { transcriptFolder } from '../transcript/folder.ts'
-import { readAnswerTo } from '../transcript/question.ts'
 import { reduce } from '../tree/reduce.ts'
 import type { Tree } from '../tree/tree.ts'
 

@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 
 const MAX_NAME_LENGTH = 200
+/** Claude Code ignores any other value of CLAUDE_CODE_PROJECT_DIR_NAME, such as a Windows device's name. */
+const USABLE_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i
 
 /** Claude Code's own folder of settings, plugins and transcripts. */
 export function hostConfigFolder(env: NodeJS.ProcessEnv): string {
@@ -10,13 +13,27 @@ export function hostConfigFolder(env: NodeJS.ProcessEnv): string {
 
 /** Where Claude Code keeps the transcripts of a directory, given by its real path. */
 export function transcriptFolder(directory: string, env: NodeJS.ProcessEnv): string {
-  return join(hostConfigFolder(env), 'projects', folderName(directory))
+  const projects = join(hostConfigFolder(env), 'projects')
+  const asSpelt = join(projects, givenName(env) ?? folderName(directory))
+  // macOS can spell é as e and an accent, and Claude Code there joins the two before it names the folder.
+  return givenName(env) || existsSync(asSpelt) || directory === directory.normalize()
+    ? asSpelt
+    : join(projects, folderName(directory.normalize()))
 }
 
-/** `/a/b` and `/a-b` share a folder. `recorded` is a record's cwd, which a `cd` may have moved further down. */
-export function belongsToNamesake(recorded: string, directory: string): boolean {
-  const started = recorded.slice(0, directory.length)
-  return started !== directory && folderName(started) === folderName(directory)
+/**
+ * Whether a conversation in the folder of `directory` is that directory's: `/a/b` and `/a-b` share a folder, and all
+ * directories share one that the user has named. `recorded` is a record's cwd, which a `cd` may have moved.
+ */
+export function belongsTo(directory: string, recorded: string, env: NodeJS.ProcessEnv): boolean {
+  const [own, moved] = [directory.normalize(), recorded.normalize()]
+  if (givenName(env)) return join(moved, '/').startsWith(join(own, '/'))
+  const started = moved.slice(0, own.length)
+  return started === own || folderName(started) !== folderName(own)
+}
+
+function givenName({ CLAUDE_CONFIG_DIR, CLAUDE_CODE_PROJECT_DIR_NAME: name = '' }: NodeJS.ProcessEnv) {
+  return CLAUDE_CONFIG_DIR && USABLE_NAME.test(name) ? name : undefined
 }
 
 function folderName(directory: string): string {

@@ -12,8 +12,8 @@ export type Window = {
 }
 
 const CHUNK_BYTES = 64 * 1024
-/** Twice the largest request that the API takes. A longer line is skipped, so memory stays bounded. */
-const MAX_LINE_BYTES = 64 * 1024 * 1024
+/** Twice the largest request that the API takes. A longer line cannot just be skipped: it may be the user's answer. */
+const MAX_LINE_MB = 64
 const NEWLINE = 0x0a
 
 /** A file's lines, last first, read only as far as the caller goes. A missing file has none. */
@@ -25,8 +25,9 @@ export function* linesBackwards(
   try {
     file = openSync(path, 'r')
     const end = Math.min(before, fstatSync(file).size)
-    yield* split(file, Math.max(0, end - maxBytes), end)
+    yield* split(path, file, Math.max(0, end - maxBytes), end)
   } catch (error) {
+    if (error instanceof UserError) throw error
     const { code } = error as NodeJS.ErrnoException
     if (code === 'ENOENT') return
     throw new UserError(`Cannot read the transcript ${path} (${code}). Check that it is a file that you may read.`)
@@ -35,19 +36,25 @@ export function* linesBackwards(
   }
 }
 
-function* split(file: number, floor: number, end: number): Generator<Line> {
+function* split(path: string, file: number, floor: number, end: number): Generator<Line> {
   let lineEnd = end
+  const requireShort = (start: number): void => {
+    if (lineEnd - start <= MAX_LINE_MB * 1024 * 1024) return
+    throw new UserError(`The transcript ${path} has a line of over ${MAX_LINE_MB} MB, which is dtree's limit.`)
+  }
   for (let chunkEnd = end; chunkEnd > floor; chunkEnd -= CHUNK_BYTES) {
     const chunkStart = Math.max(floor, chunkEnd - CHUNK_BYTES)
     const chunk = read(file, chunkStart, chunkEnd)
     for (const start of lineStarts(chunk, chunkStart)) {
-      if (lineEnd > start && lineEnd - start <= MAX_LINE_BYTES) {
+      requireShort(start)
+      if (lineEnd > start) {
         const inChunk = lineEnd <= chunkEnd
         const bytes = inChunk ? chunk.subarray(start - chunkStart, lineEnd - chunkStart) : read(file, start, lineEnd)
         yield { bytes, start }
       }
       lineEnd = start - 1
     }
+    requireShort(chunkStart)
   }
 }
 

@@ -1,87 +1,87 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { statSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { UserError } from '../errors.ts'
-import { belongsToNamesake, transcriptFolder } from './folder.ts'
+import { directoriesOf, ifPresent, namesIn } from './directories.ts'
+import { belongsTo, transcriptFolder } from './folder.ts'
 import { isOurFork } from './mark.ts'
 import { recordsBackwards } from './record.ts'
 import { roleOf } from './role.ts'
 import { readTitle } from './title.ts'
 
-/** `modifiedAt` is in milliseconds since 1970. */
-export type Conversation = { session: string; path: string; title: string; modifiedAt: number }
-type TranscriptFile = Omit<Conversation, 'title'>
+/** `cwd` is where it was started. `modifiedAt` is in milliseconds since 1970. */
+export type Conversation = { session: string; path: string; cwd: string; title: string; modifiedAt: number }
+type TranscriptFile = Omit<Conversation, 'title'> & { worktree?: string }
 
-const SESSION_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
+const TRANSCRIPT_NAME = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/
+const ID_START = /^[0-9a-f][0-9a-f-]{0,35}$/i
 
-/** The conversations held in a directory, newest first, without dtree's own forks. */
-export function listConversations(cwd: string, env = process.env): Conversation[] {
-  return [...transcriptsIn(cwd, env)].map(withTitle)
+/** The conversations held in a directory and its worktrees, newest first, without dtree's own forks. */
+export function* conversationsIn(cwd: string, env = process.env): Generator<Conversation> {
+  for (const file of transcriptsIn(cwd, '', env)) if (!orElse(false, () => isOurFork(file.path))) yield withTitle(file)
 }
 
-/** The conversation with this id, or the latest one. */
+export const listConversations = (cwd: string, env = process.env): Conversation[] => [...conversationsIn(cwd, env)]
+
+/** The conversation whose id starts with `session`, or the latest one. */
 export function findConversation(cwd: string, session?: string, env = process.env): Conversation {
-  return withTitle(findTranscript(cwd, session, env))
-}
-
-export function findTranscript(cwd: string, session?: string, env = process.env): TranscriptFile {
   if (session === undefined) {
-    for (const file of transcriptsIn(cwd, env)) return file
+    for (const conversation of conversationsIn(cwd, env)) return conversation
     throw new UserError(`No Claude Code conversation in ${cwd}. Run claude here first, or go to the directory of one.`)
   }
-  if (!SESSION_ID.test(session)) {
+  if (!ID_START.test(session)) {
     throw new UserError(`${JSON.stringify(session)} is not a session id. Copy the id from /status in Claude Code.`)
   }
-  const directory = realDirectory(cwd)
-  const file = transcriptFile(transcriptFolder(directory, env), session.toLowerCase())
-  if (file && hasMessagesFrom(file.path, directory)) return file
-  throw new UserError(
-    `No conversation ${session} in ${cwd}. Go to its directory, or omit --session for the latest here.`,
-  )
+  const files = [...transcriptsIn(cwd, session.toLowerCase(), env)]
+  const [file, ...others] = files.length > 1 ? files.filter(({ path }) => !isOurFork(path)) : files
+  if (!file) {
+    throw new UserError(
+      `No conversation ${session} in ${cwd}. Go to its directory, or omit --session for the latest here.`,
+    )
+  }
+  if (others.every(other => other.session === file.session)) return withTitle(file)
+  const some = [file, ...others.slice(0, 2)].map(each => each.session).join(', ')
+  throw new UserError(`${others.length + 1} conversations start with ${session}, such as ${some}. Give more of the id.`)
 }
 
-function withTitle(file: TranscriptFile): Conversation {
-  return { ...file, title: readTitle(file.path) }
+function withTitle({ worktree, ...file }: TranscriptFile): Conversation {
+  return { ...file, title: orElse('Unreadable', () => readTitle(file.path, worktree)) }
 }
 
-function* transcriptsIn(cwd: string, env: NodeJS.ProcessEnv): Generator<TranscriptFile> {
-  const directory = realDirectory(cwd)
-  const folder = transcriptFolder(directory, env)
-  const files = sessionsIn(folder).flatMap(session => transcriptFile(folder, session) ?? [])
+function* transcriptsIn(cwd: string, idStart: string, env: NodeJS.ProcessEnv): Generator<TranscriptFile> {
+  const directories = directoriesOf(cwd)
+  const files = directories.flatMap(directory => {
+    const folder = transcriptFolder(directory, env)
+    const worktree = directory === directories.at(-1) ? undefined : basename(directory)
+    return namesIn(folder).flatMap(name => {
+      const session = TRANSCRIPT_NAME.exec(name)?.[1]
+      if (!session?.startsWith(idStart)) return []
+      const path = join(folder, name)
+      const stats = ifPresent(path, () => statSync(path))
+      return stats?.isFile() ? { session, path, cwd: directory, worktree, modifiedAt: stats.mtimeMs } : []
+    })
+  })
+  // Where directories share a folder, a worktree takes its transcript before the root that it lies in.
+  const taken = new Set<string>()
   for (const file of files.sort((a, b) => b.modifiedAt - a.modifiedAt)) {
-    if (hasMessagesFrom(file.path, directory) && !isOurFork(file.path)) yield file
+    if (taken.has(file.path) || !orElse(true, () => hasOwnMessages(file, env))) continue
+    taken.add(file.path)
+    yield file
   }
 }
 
-function hasMessagesFrom(path: string, directory: string): boolean {
+function hasOwnMessages({ path, cwd }: TranscriptFile, env: NodeJS.ProcessEnv): boolean {
   for (const record of recordsBackwards(path)) {
-    if (['prompt', 'reply'].includes(roleOf(record))) return !belongsToNamesake(record.cwd ?? directory, directory)
+    if (['prompt', 'reply'].includes(roleOf(record))) return belongsTo(cwd, record.cwd ?? cwd, env)
   }
   return false
 }
 
-function transcriptFile(folder: string, session: string): TranscriptFile | undefined {
-  const path = join(folder, `${session}.jsonl`)
-  const stats = ifPresent(path, () => statSync(path))
-  return stats?.isFile() ? { session, path, modifiedAt: stats.mtimeMs } : undefined
-}
-
-function sessionsIn(folder: string): string[] {
-  return (ifPresent(folder, () => readdirSync(folder)) ?? [])
-    .filter(name => name.endsWith('.jsonl'))
-    .map(name => name.slice(0, -'.jsonl'.length))
-    .filter(name => SESSION_ID.test(name))
-}
-
-function realDirectory(cwd: string): string {
-  return ifPresent(cwd, () => realpathSync.native(cwd)) ?? cwd
-}
-
-function ifPresent<Value>(path: string, read: () => Value): Value | undefined {
+/** A transcript that cannot be read neither hides the others nor is passed over: opening it says what is wrong. */
+function orElse<Value>(unreadable: Value, read: () => Value): Value {
   try {
     return read()
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOENT') return undefined
-    throw new UserError(`Cannot read ${path} (${code}). Check its permissions and CLAUDE_CONFIG_DIR.`)
+    if (error instanceof UserError) return unreadable
+    throw error
   }
 }

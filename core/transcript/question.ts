@@ -3,7 +3,6 @@ import { askInput, askQuestion } from './ask-question.ts'
 import { liveRecords } from './live.ts'
 import { blocksOf, textOf } from './record.ts'
 import { type Reply, unansweredReplies } from './replies.ts'
-import { roleOf, typedText } from './role.ts'
 
 /** A reply that waits for the user. Whether its text really asks something is for the caller to judge. */
 export const questionSchema = z.object({
@@ -18,11 +17,11 @@ export const questionSchema = z.object({
   model: z.string().optional(),
   /** Set for a pending AskUserQuestion. */
   questions: z.array(askQuestion).min(1).max(9).optional(),
+  /** The trees of recent questions that this one may repeat, each with what the user replied to it. */
+  earlier: z.array(z.object({ id: z.string().regex(/^[0-9a-f]{12}$/), reply: z.string() })).optional(),
 })
 
 export type Question = z.infer<typeof questionSchema>
-
-const ANSWER_WINDOW = { maxBytes: 8 * 1024 * 1024 }
 
 /** Undefined once the person has spoken, while a turn is under way, and after an API error. */
 export function readQuestion(path: string): Question | undefined {
@@ -44,21 +43,6 @@ export function* openQuestions(path: string): Generator<Question> {
 /** The uuid of the conversation's newest record. */
 export function readLeaf(path: string): string | undefined {
   for (const record of liveRecords(path)) if (record.type !== 'progress') return record.uuid
-  return undefined
-}
-
-/** What the person replied, if that is near the end. Answers to several questions take a line each. */
-export function readAnswerTo(path: string, questionId: string): string | undefined {
-  let nextPrompt: string | undefined
-  for (const record of liveRecords(path, ANSWER_WINDOW)) {
-    if (record.uuid === questionId) return nextPrompt
-    if (roleOf(record) === 'prompt') nextPrompt = typedText(record)
-    if (!blocksOf(record, 'tool_result').some(result => result.tool_use_id === questionId)) continue
-    const answers = Object.entries(record.toolUseResult?.answers ?? {})
-    // Someone who dismisses the dialog answers in their next prompt.
-    if (answers.length === 0) return nextPrompt
-    return answers.map(([question, answer]) => (answers.length > 1 ? `${question} ${answer}` : answer)).join('\n')
-  }
   return undefined
 }
 

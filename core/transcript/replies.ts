@@ -1,6 +1,7 @@
 import { liveRecords } from './live.ts'
 import { blocksOf, type TranscriptRecord } from './record.ts'
 import { roleOf } from './role.ts'
+import { withoutTakenBack } from './taken-back.ts'
 
 /** One message from the model, with what surrounds it. */
 export type Reply = {
@@ -21,7 +22,7 @@ export function* unansweredReplies(path: string): Generator<Reply> {
   let turnEnd: string | undefined
   let reply: Reply | undefined
 
-  for (const record of liveRecords(path)) {
+  for (const record of withoutTakenBack(liveRecords(path))) {
     if (record.type === 'progress') continue
     const role = roleOf(record)
     if (reply && role === 'reply' && isSameMessage(record, reply.last)) {

@@ -42,6 +42,10 @@ export function roleOf(record: TranscriptRecord): Role {
   }
 }
 
+export function isInterruption(record: TranscriptRecord): boolean {
+  return record.type === 'user' && typedBlocks(record)[0]?.startsWith('[Request interrupted by user') === true
+}
+
 /** A prompt as the person typed it. */
 export function typedText(record: TranscriptRecord): string {
   const text = typedBlocks(record).join('\n')
@@ -55,7 +59,7 @@ function roleOfUser(record: TranscriptRecord): Role {
   if (record.origin?.kind === 'human') return 'prompt'
   const [first] = typedBlocks(record)
   if (first === undefined) return record.message?.content.some(({ type }) => type !== 'text') ? 'prompt' : 'aside'
-  if (first.startsWith('[Request interrupted by user')) return 'failure'
+  if (isInterruption(record)) return 'failure'
   return ASIDE_TAG.test(first) ? 'aside' : 'prompt'
 }
 

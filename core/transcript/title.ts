@@ -9,9 +9,9 @@ const titles = z.object({ customTitle: z.string().optional(), aiTitle: z.string(
 const TITLE_WINDOW = { maxBytes: 512 * 1024 }
 const MAX_LENGTH = 100
 
-/** One printable line: the name that the person gave, else the host's, else the last prompt. */
-export function readTitle(path: string): string {
-  const title = readName(path) || readLastPrompt(path) || 'Untitled'
+/** One printable line: the name that the person gave, else the host's, else the last prompt. A worktree leads it. */
+export function readTitle(path: string, worktree?: string): string {
+  const title = `${worktree ? `[${worktree}] ` : ''}${readName(path) || readLastPrompt(path) || 'Untitled'}`
   const line = title.slice(0, 10 * MAX_LENGTH).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ')
   const letters = [...line.trim()]
   return letters.length > MAX_LENGTH ? `${letters.slice(0, MAX_LENGTH - 1).join('')}…` : letters.join('')

@@ -18,6 +18,7 @@ export function digest(tree: Tree, key: Key): string {
   return [
     `A read-only rehearsal of "${optionAt(tree, key)?.label}" found (nothing was changed): ${report.outcome}`,
     ...(report.fit ? [`- Fit: ${report.fit.level}. ${report.fit.why}`] : []),
+    ...(finding.madeBefore === undefined ? [] : ['- Made earlier, when you first asked this.']),
     ...list('Made without knowing', madeWithout(tree, key), factItems),
     ...list('To change', report.changes.map(changeItem), factItems),
     ...list('Checked', checked(report), factItems),

@@ -50,6 +50,8 @@ const findingSchema = z.object({
   notes: z.array(z.string()),
   /** What the fork was told matters. */
   givens: z.array(z.string()).optional(),
+  /** Set on a report carried over from an earlier asking: what the user said next, which its fork did not hear. */
+  madeBefore: z.string().optional(),
 })
 
 /** What a conclusion rests on: the runs of reports and follow-ups, the reports then stale, and what mattered. */
@@ -103,7 +105,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('listening', { owner: owner.nullable() }),
   event('confirmed', { answer: answerSchema, to: owner.optional() }),
   event('handed', { id: z.string(), state: handover, why: z.string().optional() }),
-  event('closed', { reply: z.string().optional() }),
+  event('closed', { reply: z.string().optional(), askedAgain: z.string().optional() }),
   event('reopened', {}),
 ])
 

@@ -49,7 +49,7 @@ export function reduce(tree: Tree, event: TreeEvent): Tree {
     case 'handed':
       return hand(tree, event)
     case 'closed':
-      return close(tree, event.at, event.reply)
+      return close(event.askedAgain ? { ...tree, answer: undefined } : tree, event.at, event.reply, event.askedAgain)
     case 'reopened':
       return tree.closed ? { ...tree, closed: undefined, answer: undefined } : tree
     default:
@@ -176,11 +176,11 @@ function hand(tree: Tree, { at, id, state, why }: EventOf<'handed'>): Tree {
   return state === 'delivered' ? close(handed, at, answer.text) : handed
 }
 
-function close(tree: Tree, at: number, reply: string | undefined): Tree {
+function close(tree: Tree, at: number, reply: string | undefined, askedAgain = tree.closed?.askedAgain): Tree {
   const { answer, closed } = tree
   return {
     ...tree,
-    closed: { at: closed?.at ?? at, reply: closed?.reply ?? reply },
+    closed: { at: closed?.at ?? at, ...(askedAgain ? { askedAgain } : { reply: closed?.reply ?? reply }) },
     runs: tree.runs.map(run => cutShort(run, at)),
     answer: answer?.state === 'waiting' ? { ...answer, state: 'failed', why: 'the question had closed' } : answer,
   }

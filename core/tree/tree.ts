@@ -61,7 +61,8 @@ export type Tree = {
   /** The plugin engine that can hand an answer to the live conversation. */
   listener?: string
   answer?: Answer & { state: 'waiting' | Handover; to?: string; why?: string }
-  closed?: { at: number; reply?: string }
+  /** `askedAgain` is the tree in which Claude repeated the question. What the user replied was then no answer. */
+  closed?: { at: number; reply?: string; askedAgain?: string }
 }
 
 export const isActive = (run: Run | undefined): boolean => run?.state === 'queued' || run?.state === 'running'

@@ -19,7 +19,7 @@ export const each = (text: string, earlier: string[] = []): string[] => [...earl
 /** The flags of every command that can start a fork. */
 export function withForkFlags(command: Command): Command {
   return command
-    .option('--session <id>', 'the conversation (default: the latest in this directory)')
+    .option('--session <id>', 'the conversation, by the start of its id (default: the latest here)')
     .option('--parallel <forks>', 'forks that may run at once (default: 3)', number)
     .option('--spend-cap <dollars>', 'what the forks of one question may cost (default: 5)', number)
     .option('--time-limit <seconds>', 'for one fork (default: 300)', number)

@@ -21,6 +21,7 @@ const headless = (nameAndArguments: string, description: string): Command =>
   withForkFlags(command(nameAndArguments, description))
     .option('--question <number>', "which of the reply's decisions (default: the first)")
     .option('--force', 'take the last reply even if it does not look like a question')
+    .option('--reopen', 'take the last decision again, after a rewind')
     .option('--json', 'print JSON')
 
 const given = ['--given <text>', 'something that matters, kept for every later fork (repeatable)', each] as const

@@ -17,9 +17,11 @@ export type EngineCalls = {
   reply: (where: Where, text: string, turn: number) => Promise<void>
   /** The mod has loaded into a conversation that may already wait on a question. It spends nothing. */
   resume: (where: Where) => Promise<void>
-  /** Whether the pane takes this AskUserQuestion. */
+  /** The conversation has gone back to this reply. It spends nothing. */
+  rewound: (where: Where, text: string) => Promise<void>
+  /** Whether this AskUserQuestion can be laid out. It spends nothing. */
   ask: (where: Where, id: string, input: unknown) => Promise<boolean>
-  /** The pane has stopped waiting for that call, with or without an answer. */
+  /** That call has ended, with or without an answer. */
   askOver: () => Promise<void>
   /** Resolves, once the command's work has ended, with the view as text. */
   command: (where: Where, args: string) => Promise<string>

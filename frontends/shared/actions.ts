@@ -27,5 +27,7 @@ export type Action =
   | { type: 'continue' }
   /** Shows the question before this one, and after the oldest the latest again. */
   | { type: 'earlier' }
+  /** Opens the decision on screen again, or else the last one. */
+  | { type: 'reopen' }
   /** A key, from a front end that draws later than keys arrive. `seen` is what its drawing said that the key does. */
   | { type: 'key'; key: string; seen?: Action }

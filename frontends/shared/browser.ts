@@ -87,7 +87,10 @@ export class TreeBrowser {
   }
 
   /** Resolves once all that the action started has ended. What cannot be done throws a UserError that says why. */
-  async act(action: Exclude<Action, { type: 'earlier' | 'key' }>, tell: (notice: string) => void): Promise<unknown> {
+  async act(
+    action: Exclude<Action, { type: 'earlier' | 'reopen' | 'key' }>,
+    tell: (notice: string) => void,
+  ): Promise<unknown> {
     const { live } = this
     const { copy, fill } = this.#outlets
     const choice = choiceInView(this.tree, this.navigation)

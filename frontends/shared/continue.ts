@@ -13,7 +13,9 @@ export async function continueLive(
 ): Promise<string> {
   const { env } = process
   // A new pane gets its multiplexer's environment, which may not be the one that holds this conversation.
-  const config = env.CLAUDE_CONFIG_DIR ? `CLAUDE_CONFIG_DIR=${quote(env.CLAUDE_CONFIG_DIR)} ` : ''
+  const config = ['CLAUDE_CONFIG_DIR', 'CLAUDE_CODE_PROJECT_DIR_NAME']
+    .map(name => (env[name] ? `${name}=${quote(env[name])} ` : ''))
+    .join('')
   const id = /^[\w-]+$/.test(session) ? session : quote(session)
   const line = (host: string): string =>
     `cd ${quote(cwd)} && ${config}${host} --resume ${id} --fork-session ${quote(rehearsalOver)}`

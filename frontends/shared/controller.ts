@@ -1,4 +1,4 @@
-import { type Key, type LiveTree, type Session, staleReports, watchPath } from '../../core/session.ts'
+import { type Key, type LiveTree, type Session, staleReports, type Tree, watchPath } from '../../core/session.ts'
 import type { Action } from './actions.ts'
 import { type Outlets, TreeBrowser } from './browser.ts'
 import { choiceInView } from './navigation.ts'
@@ -76,7 +76,7 @@ export class Controller {
     if (action.type === 'key') return this.#press(action.key, action.seen)
     this.#notice = undefined
     if (action.type === 'earlier') return this.#showBefore(shown.live)
-    const done = shown.act(action, notice => this.tell(notice))
+    const done = action.type === 'reopen' ? this.#reopen(shown.tree) : shown.act(action, notice => this.tell(notice))
     this.#changed()
     await done.catch((error: Error) => this.tell(error.message))
   }
@@ -92,6 +92,10 @@ export class Controller {
     const action = buttonsOf(this.view(this.#size.columns, this.#size.rows)).find(each => each.key === key)?.action
     if (action?.type !== 'confirm') return action && this.act(action)
     return this.act(seen?.type === 'confirm' ? seen : { type: 'show', screen: 'review' })
+  }
+
+  async #reopen({ asking, closed }: Tree): Promise<void> {
+    this.#show(this.#session.reopen(closed && asking))
   }
 
   #show(live: LiveTree | undefined): void {

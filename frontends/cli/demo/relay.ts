@@ -1,4 +1,4 @@
-import { findTranscript, optionsSchema, Session, type Stage } from '../../../core/session.ts'
+import { findConversation, optionsSchema, Session, type Stage } from '../../../core/session.ts'
 
 /**
  * Does the plugin's part for the TUI: it takes the confirmed answer, and gives it to Claude Code as the next message.
@@ -12,7 +12,7 @@ export function relayAnswer(stage: Stage, session: string): () => Promise<void> 
     sending = stage.converse(text, session)
     await sending
   }
-  const where = { ...findTranscript(stage.project, session, stage.env), cwd: stage.project }
+  const where = findConversation(stage.project, session, stage.env)
   const relay = new Session(where, { options: optionsSchema.parse({}), send })
   relay.find()
   return async () => {

@@ -82,6 +82,7 @@ function reportJson(tree: Tree, key: Key): object {
     ...finding?.report,
     followUps,
     madeWithout: madeWithout(tree, key),
+    madeBefore: finding?.madeBefore,
     notes: finding?.notes,
     refused,
     usage: run?.usage,

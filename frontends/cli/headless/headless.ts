@@ -1,8 +1,10 @@
 import { realpathSync } from 'node:fs'
 import { constants } from 'node:os'
 import {
+  type Conversation,
+  conversationsIn,
+  findConversation,
   findHost,
-  findTranscript,
   isActive,
   isRoot,
   type Key,
@@ -24,9 +26,12 @@ import { optionsFrom } from '../options.ts'
 import { warn } from '../print.ts'
 import { pickedIn, questionAt } from './places.ts'
 
+const offeredConversations = 3
+
 export type HeadlessFlags = ForkFlags & {
   json?: boolean
   force?: boolean
+  reopen?: boolean
   question?: string
   given?: string[]
   picked?: string[]
@@ -52,12 +57,16 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   const options = optionsFrom(flags)
   findHost()
   const cwd = realpathSync('.')
-  const session = new Session({ ...findTranscript(cwd, flags.session), cwd }, { options })
+  const conversation = findConversation(cwd, flags.session)
+  if (flags.session === undefined) nameChoice(conversation, cwd)
+  const session = new Session(conversation, { options })
   const controller = new Controller(session, { copy: async () => false, onChange: () => {} })
-  const live = session.find({ orLastReply: flags.force })
+  const live = flags.reopen
+    ? session.reopen()
+    : (session.find({ orLastReply: flags.force }) ?? (flags.force && session.reopen()))
   if (!live) {
     throw new UserError(
-      'This conversation does not end on a question. Try again once Claude asks one, or choose another with --session; --force takes the last reply anyway.',
+      'This conversation does not end on a question. Try again once Claude asks one, or choose another with --session; --force takes the last reply anyway, and --reopen the last decision, after a rewind.',
     )
   }
   live.observe(narrator(live))
@@ -91,6 +100,18 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   } finally {
     await controller.close()
     for (const problem of live.log.problems) warn(problem)
+  }
+}
+
+/** Says which conversation was taken, before anything is spent on it, and offers the next few. */
+function nameChoice(taken: Conversation, cwd: string): void {
+  const name = ({ session, title }: Conversation): string => printable(`${session.slice(0, 8)}  ${title}`)
+  console.error(`Conversation ${name(taken)}`)
+  let offered = 0
+  for (const other of conversationsIn(cwd)) {
+    if (other.session === taken.session) continue
+    console.error(`  or --session ${name(other)}`)
+    if (++offered === offeredConversations) return
   }
 }
 

@@ -4,6 +4,7 @@ import {
   type Answer,
   askInput,
   awaitQuestion,
+  isOurFork,
   type LiveTree,
   looksLikeQuestion,
   type Options,
@@ -44,8 +45,7 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
   }
 
   async function attachReply(session: Session, text: string, turn: number): Promise<LiveTree | undefined> {
-    const ending = text.trim().slice(-60)
-    const question = await awaitQuestion(session.where.path, each => each.text.trim().endsWith(ending))
+    const question = await awaitReply(session.where, text)
     // A queued message follows a reply at once. The reply is then answered, not missing from the transcript.
     if (session !== current?.session || (!question && turns.started > turn)) return undefined
     return session.attach(question ?? { id: randomUUID(), text })
@@ -57,7 +57,8 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       const attached = attachReply(conversation.session, text, turn)
       conversation.attaching = attached.catch(() => {})
       const live = await attached
-      if (!live) return
+      // After Continue, Claude's first reply is to dtree.
+      if (!live || isOurFork(where.path)) return
       painter.needsHint = true
       if (!(await live.isOpenDecision())) return
       conversation.controller.showLatest()
@@ -70,6 +71,16 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       painter.needsHint = true
       if (session.find()) controller.showLatest()
     },
+    async rewound(where, text) {
+      const question = await awaitReply(where, text)
+      if (!question || turns.isRunning) return
+      const { session, controller } = open(where)
+      const { tree } = session.reopen(question)
+      controller.showLatest()
+      const isLaidOut = Object.keys(tree.choices).length > 0
+      painter.needsHint = !(isLaidOut && (await mod.offerPane()))
+      painter.repaint()
+    },
     async ask(where, id, input) {
       const questions = askInput.safeParse(input).data?.questions
       // Free-text and number questions have no options to lay out.
@@ -80,7 +91,6 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       live.listen(true)
       controller.showLatest()
       painter.needsHint = false
-      void live.explain()
       return true
     },
     askOver: async () => current?.session.latest?.listen(false),
@@ -116,6 +126,11 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       painter.repaint()
     },
   }
+}
+
+function awaitReply({ path }: Where, text: string): ReturnType<typeof awaitQuestion> {
+  const ending = text.trim().slice(-60)
+  return awaitQuestion(path, each => each.text.trim().endsWith(ending))
 }
 
 /** An open question that the mod has told of, but that never reached the transcript. Only a new turn can close it. */

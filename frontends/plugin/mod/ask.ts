@@ -1,34 +1,105 @@
 import type { Answer } from '../../../core/session.ts'
+import { outlastBudget } from './budget.ts'
 import type { Host } from './host.ts'
 import { type Pane, paneRequest } from './pane.ts'
 
-const dialog = { ...paneRequest, focus: true, closeOnEscape: true } as const
+type Answers = NonNullable<Answer['byQuestion']>
+type Call = { tool_use_id: string; questions: unknown }
+type DialogResult = { result?: { answers?: Record<string, string>; annotations?: Record<string, { notes?: string }> } }
 
-/** Takes an AskUserQuestion in the pane. Returns the tool's result, or undefined to leave it to the native dialog. */
-export async function askInPane($: Host, pane: Pane, callId: string, questions: unknown): Promise<object | undefined> {
-  const { id } = paneRequest
-  pane.isAsking = true
+export const askRequest = { ...paneRequest, focus: true, closeOnEscape: true } as const
+
+export const dialogHint = 'dtree: to explore these options first, type /explain as your answer.'
+
+const focusTries = 20
+const focusPauseMs = 50
+
+/**
+ * Holds an AskUserQuestion until the user answers it: in the pane, in the TUI, or in Claude Code's own `dialog`.
+ * Escape leads from the pane to the dialog, and `/explain` leads back.
+ */
+export async function holdQuestion(
+  $: Host,
+  pane: Pane,
+  call: Call,
+  dialog: () => Promise<unknown>,
+  opensPane: boolean,
+) {
+  const { tool_use_id: id, questions } = call
+  const answered = new Promise<object>(resolve => {
+    pane.question = { answer: answers => resolve({ result: toolResult(questions, answers) }) }
+  })
+  const taking = pane.call((engine, where) => engine.ask(where, id, { questions }))
+  void taking.then(isTaken => {
+    if (isTaken && pane.question) pane.question.id = id
+    $.ui.invalidate('ui.render')
+  })
   try {
-    // On a narrow terminal Claude Code does not place the pane, and `wait: true` would then hang on a pane that nobody
-    // sees. Opening it without waiting first tells whether it is placed.
-    const isTaken =
-      (await $.ui.open(paneRequest)).isPlaced &&
-      (await pane.call((engine, where) => engine.ask(where, callId, { questions })))
-    if (!isTaken) {
-      await $.ui.close({ id })
-      return undefined
+    let command = opensPane && (await isPlaced($)) ? '' : undefined
+    for (;;) {
+      const inPane = command !== undefined && (await Promise.race([answered, showPane($, pane, taking, command)]))
+      if (inPane) return inPane
+      const inDialog = dialog().then(result => ({ result, command: commandIn(result as DialogResult) }))
+      const outcome = await Promise.race([answered.then(result => ({ result, command: undefined })), inDialog])
+      if (outcome.command === undefined) return outcome.result
+      command = outcome.command
     }
-    const answered = (await $.ui.open({ ...dialog, wait: true })).value as Answer['byQuestion']
-    return answered && toolResult(questions, answered)
-  } catch {
-    return undefined
   } finally {
-    pane.isAsking = false
+    pane.question?.wake?.()
+    pane.question = undefined
     pane.notify(engine => engine.askOver())
   }
 }
 
-function toolResult(questions: unknown, answered: NonNullable<Answer['byQuestion']>): object {
+/** On a narrow terminal, Claude Code draws a pane only for a command that is entered at the prompt. */
+async function isPlaced($: Host): Promise<boolean> {
+  const opened = await $.ui.open(paneRequest).catch(() => undefined)
+  // Left open, it would appear later, when the terminal is widened.
+  if (opened?.isPlaced === false) await $.ui.close({ id: paneRequest.id })
+  return opened?.isPlaced === true
+}
+
+/** Resolves once the pane has closed, or if it cannot take the question. `command` is what follows `/explain`. */
+async function showPane($: Host, pane: Pane, taking: Promise<unknown>, command: string): Promise<void> {
+  try {
+    pane.isAsking = true
+    const isInSight = await isPlaced($)
+    if (!(await taking)) return await $.ui.close({ id: paneRequest.id })
+    if (isInSight) void pane.call((engine, where) => engine.command(where, command))
+    else await awaitCommand($, pane, command)
+    // A dialog that is still closing keeps the keys.
+    for (let tries = 0; tries < focusTries && pane.question; tries++) {
+      await $.ui.open(askRequest)
+      if ((await $.ui.panes()).some(({ isFocused }) => isFocused)) break
+      await $.clock.sleep(focusPauseMs)
+    }
+    if (pane.question) await $.ui.open({ ...askRequest, wait: true })
+  } catch {
+    // The dialog takes over.
+  } finally {
+    pane.isAsking = false
+  }
+}
+
+/** Leaves the prompt free for the command that may place the pane. */
+async function awaitCommand($: Host, { question }: Pane, command: string): Promise<void> {
+  if (!question) return
+  const entered = new Promise<void>(resolve => {
+    question.wake = resolve
+  })
+  if ((await $.prompt.read()).text === '') await $.prompt.fill({ text: `/explain${command}`, mode: 'append' })
+  $.ui.status('Enter /explain here to open the decision tree. Claude waits for your answer.')
+  await outlastBudget($, entered)
+}
+
+/** What follows an `/explain` that was typed in the dialog, as an answer, as one of several, or as a note. */
+function commandIn({ result }: DialogResult): string | undefined {
+  const notes = Object.values(result?.annotations ?? {}).map(({ notes = '' }) => notes)
+  const typed = [...Object.values(result?.answers ?? {}), ...notes].join('\n')
+  return /(?:^|, )"? *\/explain((?: .*?)?)"?$/m.exec(typed)?.[1]
+}
+
+function toolResult(questions: unknown, answered: Answers): object {
   const annotated = answered.filter(({ notes, preview }) => notes || preview)
   return {
     questions,

@@ -24,7 +24,7 @@ type Child = { token: unknown }
 
 export type Host = {
   plugin: { root: string }
-  clock: { after: (ms: number, then: () => void) => unknown }
+  clock: { after: (ms: number, then: () => void) => unknown; sleep: (ms: number) => Promise<void> }
   env: { get: (name: string) => Promise<string | undefined> }
   state: { get: (ref: { plugin: 'engine'; key: 'rules' }) => Promise<{ value?: RulesInForce }> }
   command: { register: (command: Record<string, unknown>) => Promise<unknown> }
@@ -32,13 +32,15 @@ export type Host = {
     id: () => Promise<string>
     root: () => Promise<string>
     info: () => Promise<{ transcriptPath: string }>
-    messages: (range: { last: number }) => Promise<{ role: string; text: string }[]>
+    append: (row: { message: { type: 'system'; content: { type: 'text'; text: string }[] } }) => Promise<unknown>
+    messages: (range: { last: number }) => Promise<{ role: string; text: string; toolUses: unknown[] }[]>
   }
   model: {
     complete: (request: { model: string; prompt: string; maxTokens: number; timeoutMs: number }) => Promise<ModelResult>
     fork: (request: { prompt: string }) => Promise<ModelResult>
   }
   prompt: {
+    read: () => Promise<{ text: string }>
     submit: (prompt: { text: string; asUser: true }) => Promise<{ drop?: string }>
     fill: (prompt: { text: string; mode: 'append' }) => Promise<{ isFilled: boolean }>
   }
@@ -49,9 +51,9 @@ export type Host = {
     end: (child: Child) => Promise<void>
   }
   ui: {
-    open: (pane: PaneRequest) => Promise<{ isPlaced: boolean; value?: unknown }>
-    close: (pane: { id: string; value?: unknown }) => Promise<void>
-    panes: () => Promise<{ id: string; isPlaced: boolean }[]>
+    open: (pane: PaneRequest) => Promise<{ isPlaced: boolean }>
+    close: (pane: { id: string }) => Promise<void>
+    panes: () => Promise<{ id: string; isPlaced: boolean; isFocused: boolean }[]>
     status: (text: string | undefined) => void
     invalidate: (event: 'ui.render') => void
     resolve: (event: unknown) => Elements
@@ -64,6 +66,8 @@ export type Host = {
 type Events = {
   'session.start': { isInteractive: boolean }
   'session.end': { reason: string }
+  /** With both fields, it is a rewind. */
+  'session.load': { id?: string; messages?: unknown[] }
   'turn.start': { agentId?: string }
   'turn.complete': { agentId?: string; answer: string; reason: string }
   'tool.call': { agentId?: string; tool_use_id: string; questions: unknown }
@@ -71,7 +75,7 @@ type Events = {
   'ui.focus': { element?: string }
   'ui.key': { key: string; ctrl?: true; meta?: true }
   'ui.render': {
-    props: { bodyColumns: number; isFocused: boolean; scroll: { bodyRows: number } }
+    props: { tool_use_id?: string; bodyColumns: number; isFocused: boolean; scroll: { bodyRows: number } }
     viewport?: { isFullscreen?: boolean; rows: number }
   }
 }

@@ -25,7 +25,9 @@ export type Pane = {
   scrollTo?: 'start' | { key: string }
   /** Call after each drawing: only what has been drawn can be scrolled to. */
   drawn: () => void
-  /** An AskUserQuestion is waiting on the pane. */
+  /** The AskUserQuestion that Claude waits on. It has its `id` once the engine has taken it. `wake` ends its wait for a pane. */
+  question?: { id?: string; wake?: () => void; answer: (answers: NonNullable<Answer['byQuestion']>) => void }
+  /** It waits on the pane, and not in Claude Code's own dialog. */
   isAsking: boolean
   /** Calls the engine, which is started on first need. A failure is shown in the pane, and gives undefined. */
   call: <T>(use: (engine: EngineCalls, where: Where) => Promise<T>) => Promise<T | undefined>
@@ -74,8 +76,9 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
 
   async function send({ text, byQuestion }: Answer): Promise<string | null> {
     if (byQuestion) {
-      if (!pane.isAsking) return "Claude Code's own dialog has the question now"
-      await $.ui.close({ id, value: byQuestion })
+      if (!pane.question) return 'Claude no longer waits on this question'
+      pane.question.answer(byQuestion)
+      await $.ui.close({ id })
       return null
     }
     const { drop } = await $.prompt.submit({ text, asUser: true })

@@ -1,12 +1,15 @@
 import { mayNeedDecision } from '../../../core/index.ts'
 import { span } from '../../shared/view/blocks.ts'
 import { plainText } from '../../shared/view/plain.ts'
+import { quietly } from '../protocol.ts'
 import { parseSlash, slashUsage } from '../slash.ts'
-import { askInPane } from './ask.ts'
+import { askRequest, dialogHint, holdQuestion } from './ask.ts'
+import { outlastBudget } from './budget.ts'
 import { draw } from './draw.ts'
-import type { Host, On } from './host.ts'
+import type { On } from './host.ts'
 import { isTextWithoutHotkey, pastSpareKeys } from './keys.ts'
 import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
+import { reopenIfRewound } from './rewind.ts'
 
 const dockingColumns = 110
 const roomyRows = 40
@@ -45,6 +48,12 @@ export function register(on: On, options: PluginOptions): void {
     return next(e)
   })
 
+  on('session.load', async ($, e, next) => {
+    const loaded = await next(e)
+    if (pane && e.id && e.messages) quietly(reopenIfRewound($, pane))
+    return loaded
+  })
+
   on('turn.start', (_, e, next) => {
     if (e.agentId === undefined) pane?.turn(true)
     return next(e)
@@ -53,6 +62,7 @@ export function register(on: On, options: PluginOptions): void {
   on('turn.complete', async ($, e, next) => {
     if (!pane || e.agentId !== undefined) return next(e)
     const turn = pane.turn(false)
+    if (e.reason === 'aborted' && !isWaitMode) quietly(reopenIfRewound($, pane))
     if (e.reason === 'answer' && mayNeedDecision(e.answer)) {
       const noticed = pane.call((engine, where) => engine.reply(where, e.answer, turn))
       if (isWaitMode) await outlastBudget($, noticed)
@@ -60,10 +70,16 @@ export function register(on: On, options: PluginOptions): void {
     return next(e)
   })
 
-  on('tool.call', { tool: 'AskUserQuestion' }, async ($, e, next) => {
-    if (!pane || pane.isAsking || isWaitMode || options.autoOpen === false || e.agentId !== undefined) return next(e)
-    const result = await askInPane($, pane, e.tool_use_id, e.questions)
-    return result ? { result } : next(e)
+  on('tool.call', { tool: 'AskUserQuestion' }, ($, e, next) => {
+    if (!pane || pane.question || isWaitMode || e.agentId !== undefined) return next(e)
+    return holdQuestion($, pane, e, () => next(e), options.autoOpen !== false)
+  })
+
+  on('ui.render', { component: 'AskUserQuestion' }, async ($, e, next) => {
+    const dialog = await next(e)
+    if (!pane?.question?.id || pane.question.id !== e.props.tool_use_id) return dialog
+    const { Box, Text } = $.ui.resolve(e)
+    return Box({ flexDirection: 'column', children: [Text({ dimColor: true, children: [dialogHint] }), dialog] })
   })
 
   on('command.run', { command: 'explain' }, async ($, e, next) => {
@@ -75,7 +91,12 @@ export function register(on: On, options: PluginOptions): void {
     const { isFullscreen, rows } = pane.terminal
     // Inline, a short terminal leaves the pane a handful of rows. So it takes the whole screen, until Escape.
     const isCramped = rows < roomyRows && !(isFullscreen && e.presentation.columns >= dockingColumns)
-    if (!pane.isAsking) await $.ui.open({ ...paneRequest, focus: true, ...(isCramped && { placement: 'full' }) })
+    await $.ui.open({
+      ...(pane.isAsking ? askRequest : paneRequest),
+      focus: true,
+      ...(isCramped && { placement: 'full' }),
+    })
+    pane.question?.wake?.()
     return {}
   })
 
@@ -107,12 +128,4 @@ export function register(on: On, options: PluginOptions): void {
   on('ui.key', { component: 'Pane', requestId: 'decision-tree' }, (_, e, next) =>
     pane && !pane.ring?.startsWith('input:') && isTextWithoutHotkey(e) ? {} : next(e),
   )
-}
-
-/** Awaits `work` for any time. Claude Code drops a hook after ten seconds, not counting time spent reading from a child. */
-async function outlastBudget<T>($: Host, work: Promise<T>): Promise<T> {
-  const { token } = await $.process.open({ argv: ['cat'] })
-  void work.finally(() => $.process.end({ token }))
-  await $.process.read({ token })
-  return work
 }

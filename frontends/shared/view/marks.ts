@@ -44,6 +44,7 @@ export function fitLine(state: ViewState, key: Key): Span[] {
   const { fit, outcome = '' } = state.tree.findings[key]?.report ?? {}
   return present(
     fitMark(state, key),
+    state.tree.findings[key]?.madeBefore !== undefined && span(', made earlier', 'warn'),
     madeWithout(state.tree, key).length > 0 && span(', made without what matters', 'warn'),
     ...prose(`: ${fit?.why || outcome}`),
   )

@@ -67,8 +67,10 @@ export function reportBlocks(state: ViewState, key: Key): Block[] {
 function outdatedBlocks({ tree, stale }: ViewState, key: Key, offerAgain: boolean): Block[] {
   const files = stale[key]?.map(path => relative(tree.cwd, path))
   const untold = madeWithout(tree, key)
-  if (!files && untold.length === 0) return []
+  const said = tree.findings[key]?.madeBefore
+  if (!files && untold.length === 0 && said === undefined) return []
   return present(
+    said !== undefined && warning(`Made earlier${said && `, before you said: ${oneLine(said, 200)}`}`),
     files && warning(`Stale: ${files.join(', ')} changed after this report.`),
     untold.length > 0 && warning(`Made without: ${untold.join('; ')}`),
     offerAgain &&
@@ -109,7 +111,7 @@ function followUpBlocks(state: ViewState, key: Key): Block[] {
 /** What the fork was refused and what it cost. On a screen the refusals fold to a line, as the guard view has them all. */
 function forkBlocks({ tree, now, columns, rows }: ViewState, key: Key): Block[] {
   const run = reportRun(tree, key)
-  if (!run) return []
+  if (!run || tree.findings[key]?.madeBefore !== undefined) return []
   const refused = run.calls.filter(call => call.refusal)
   const [first] = refused
   const more = refused.length > 1 ? `, and ${refused.length - 1} more` : ''
@@ -135,6 +137,9 @@ function callBlock(call: Call, cwd: string): Block {
 export function callsBlocks({ tree }: ViewState, key: Key): Block[] {
   const explored = currentRun(tree, 'explore', key)
   if (!explored) return []
+  if (explored.state === 'done' && tree.findings[key]?.madeBefore !== undefined) {
+    return [text("This report was made earlier. Its fork's calls are with the question as it was first asked.", 'dim')]
+  }
   const asked = tree.runs.slice(tree.runs.indexOf(explored)).filter(run => run.kind === 'ask' && run.key === key)
   return [explored, ...asked].flatMap(({ question, calls }) =>
     section(

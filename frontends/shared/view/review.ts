@@ -57,6 +57,7 @@ export function answerStatus({ answer, closed }: Tree): Block[] {
     return [led(span('✓ ', 'good'), span(`Sent to Claude: ${first(answer.text)}`, 'good'))]
   if (answer?.state === 'waiting' || answer?.state === 'claimed') return [text('◐ Sending your answer', 'accent')]
   const failure = answer?.state === 'failed' && text(`✗ Your answer was not sent: ${answer.why}.`, 'bad')
+  if (closed?.askedAgain) return [text('Claude asked this again, and it goes on there.', 'dim')]
   if (closed)
     return present(
       failure,

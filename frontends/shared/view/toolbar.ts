@@ -15,6 +15,7 @@ import {
   optionKeys,
   parentOf,
   picksIn,
+  rootKey,
   rootKeys,
   type Tree,
 } from '../../../core/session.ts'
@@ -44,8 +45,15 @@ export function toolbar(state: ViewState): Button[] {
     isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue' }, 'k'),
     (!isNode || !isRoot(at)) && button('back', 'Back', { type: 'back' }, 'u'),
     isNode && depthOf(at) > 1 && button('top', 'Top', { type: 'top' }, 't'),
+    mayReopen(state) && button('reopen', 'Reopen after a rewind', { type: 'reopen' }, '<'),
     state.hasOthers && !isReview && button('earlier', 'Other questions', { type: 'earlier' }, 'w'),
   )
+}
+
+/** Only the plugin is told of a rewind. Elsewhere the user has to say so. */
+function mayReopen({ tree: { asking, choices, closed, answer }, canFill }: ViewState): boolean {
+  if (canFill || answer?.state === 'delivered') return false
+  return choices[rootKey(0)] ? closed !== undefined : asking.earlier !== undefined
 }
 
 /** What can cost tokens. */

@@ -55,7 +55,7 @@ export class App {
   #open(conversation: Conversation): void {
     clearTimeout(this.#search)
     if (this.#watch) this.#closing.push(this.#watch.close())
-    this.#watch = watch(conversation, this.#cwd, this.#options, () => this.#refresh())
+    this.#watch = watch(conversation, this.#options, () => this.#refresh())
   }
 
   #trying(read: () => void): void {

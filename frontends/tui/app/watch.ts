@@ -11,8 +11,8 @@ export type Watch = {
 }
 
 /** Keeps a controller on whatever one conversation waits on. */
-export function watch(conversation: Conversation, cwd: string, options: Options, onChange: () => void): Watch {
-  const session = new Session({ ...conversation, cwd }, { options })
+export function watch(conversation: Conversation, options: Options, onChange: () => void): Watch {
+  const session = new Session(conversation, { options })
   const controller: Controller = new Controller(session, { onChange, copy })
 
   async function copy(text: string): Promise<boolean> {

@@ -3,15 +3,10 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import type { Script, ScriptedRequest } from '../../../core/scripted/model.ts'
+import { readAnswerTo } from '../../../core/transcript/earlier.ts'
 import { findConversation, listConversations } from '../../../core/transcript/locate.ts'
 import { FORK_MARK, isOurFork } from '../../../core/transcript/mark.ts'
-import {
-  openQuestions,
-  type Question,
-  readAnswerTo,
-  readLeaf,
-  readQuestion,
-} from '../../../core/transcript/question.ts'
+import { openQuestions, type Question, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
 import { type Lab, startLab } from '../../support/lab.ts'
 import { has } from '../../support/programs.ts'
 import type { Terminal } from '../../support/terminal.ts'

@@ -33,8 +33,20 @@ test('lines come back whole wherever the chunks fall', () => {
   )
 })
 
-test('a line too long to hold is skipped', () => {
-  expect(textsOf(padded(70, '\nlast'))).toEqual(['last', 'first'])
+const bytesRead = (): number => vi.mocked(readSync).mock.results.reduce((sum, { value }) => sum + value, 0)
+
+test('a line over the limit is refused by name, with no more reading than the limit takes', () => {
+  vi.mocked(readSync).mockClear()
+  expect(() => textsOf(padded(2000, '\nlast'))).toThrow(/transcript\.jsonl has a line of over 64 MB/)
+  expect(bytesRead()).toBeLessThan(65 * 1024 * 1024)
+})
+
+test('a long line below the limit is read whole, and twice at most', () => {
+  const text = `${'word '.repeat(2_000_000)}A or B?`
+  const path = fileOf(jsonLines([user('u', 'Go'), say('a', text)]))
+  vi.mocked(readSync).mockClear()
+  expect(readQuestion(path)?.text.length).toBe(text.length)
+  expect(bytesRead()).toBeLessThan(2.1 * text.length)
 })
 
 test('a question at the end of 200 MB takes as much reading as at the end of 20 MB', () => {
@@ -42,7 +54,7 @@ test('a question at the end of 200 MB takes as much reading as at the end of 20 
     const path = padded(megabytes, `\n${jsonLines([user('u', 'Go'), say('a', 'A or B?')])}`)
     vi.mocked(readSync).mockClear()
     expect([readQuestion(path)?.id, isOurFork(path)]).toEqual(['a', false])
-    return vi.mocked(readSync).mock.results.reduce((sum, { value }) => sum + value, 0)
+    return bytesRead()
   })
   expect(small).toBeGreaterThan(0)
   expect(large).toBe(small)

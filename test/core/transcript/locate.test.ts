@@ -1,4 +1,4 @@
-import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { UserError } from '../../../core/errors.ts'
@@ -57,6 +57,25 @@ test('a title is the given name, the generated one or the last prompt, on one sa
     [user('u', 'Go'), '{"type":"custom-title","customTitle":"Given"}', generated],
   )
   expect(titles(env)).toEqual(['Given', 'Generated', 'Two lines', `${'x'.repeat(99)}…`])
+})
+
+test('the start of an id is enough, unless several conversations share it', () => {
+  const env = configWith([user('u', 'One')], [user('u', 'Two')], [user('u', `${FORK_MARK} Try A`)])
+  expect(findConversation(CWD, '00000001', env).title).toBe('Two')
+  expect(() => findConversation(CWD, '0000', env)).toThrow(/^2 conversations start with 0000, such as 00000001-.*more/)
+})
+
+test('a directory whose name macOS spells with separate accents is found under the joined ones', () => {
+  const [joined, apart] = ['NFC', 'NFD'].map(form => '/nowhere/myéapp'.normalize(form))
+  expect(titles(configWith([user('u', 'Here', { cwd: joined })]), apart)).toEqual(['Here'])
+})
+
+test('a transcript past the limit is offered, and hides no other', () => {
+  const env = configWith([user('u', 'Old')], [user('u', 'Huge')])
+  const path = join(transcriptFolder(CWD, env), `${id(1)}.jsonl`)
+  truncateSync(path, 70 * 1024 * 1024)
+  appendFileSync(path, '\n')
+  expect(listConversations(CWD, env).map(({ session }) => session)).toEqual([id(1), id(0)])
 })
 
 test.each([

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { openQuestions, readAnswerTo, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
+import { readAnswerTo } from '../../../core/transcript/earlier.ts'
+import { openQuestions, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
 import {
   ask,
   attachment,
@@ -187,4 +188,13 @@ test('no bytes before a turn change its question, and none after it throw', () =
       expect(() => [...openQuestions(path), readAnswerTo(path, 'a')]).not.toThrow()
     }),
   )
+})
+
+test('a prompt that is interrupted before any reply is taken back, and one interrupted later stands', () => {
+  const asked = [user('u', 'Go'), say('a', 'A or B?'), user('v', 'A'), attachment('t')]
+  const stop = user('i', '[Request interrupted by user]')
+  expect(readQuestion(transcript(...asked, stop, attachment('z')))).toMatchObject({ id: 'a', forkAt: 'a' })
+  expect(readAnswerTo(transcript(...asked, stop, user('w', 'B')), 'a')).toBe('B')
+  expect(readQuestion(transcript(...asked, say('b', 'Doing A'), stop))).toBeUndefined()
+  expect(readAnswerTo(transcript(...asked, say('b', 'Doing A'), stop, user('w', 'B')), 'a')).toBe('A')
 })

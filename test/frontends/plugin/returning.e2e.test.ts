@@ -1,0 +1,145 @@
+import { describe, expect, test } from 'vitest'
+import { startLab } from '../../support/lab.ts'
+import { labWithPlugin, press, prompt, startClaude } from '../../support/pane.ts'
+import { has } from '../../support/programs.ts'
+import { asking, decision, files, question, requestsOf, story } from '../../support/story.ts'
+import { eventually } from '../../support/watch.ts'
+
+const laptop = { columns: 120, rows: 35 }
+const hint = 'type /explain as your answer'
+const slowly = ({ prompt }) =>
+  /^Postgres$/m.test(prompt) && !/\n(SQLite|last)$/.test(prompt) ? { hang: true } : undefined
+const listed = async lab => JSON.parse((await lab.run('dtree', ['list', '--json'])).stdout)
+
+/** One question, so that Claude Code's dialog closes on its answer. */
+function askOne(first = {}) {
+  return request => {
+    const step = asking(first)(request)
+    if (typeof step !== 'string') step.tools[0].input.questions.length = 1
+    return step
+  }
+}
+
+async function rewind(terminal) {
+  await prompt(terminal, '/rewind')
+  await terminal.waitFor('(current)')
+  await terminal.keys('Up')
+  await terminal.waitForGone('❯ (current)')
+  await press(terminal, 'Enter', 'Restore conversation')
+  await eventually(async () => {
+    await terminal.keys('Enter')
+    return terminal.waitForGone('Restore conversation', 5000)
+  }).toBeTruthy()
+  await terminal.keys('C-u')
+}
+
+async function typeInDialog(terminal, text: string) {
+  await terminal.waitFor(hint)
+  await press(terminal, '3', /❯ 3\./)
+  await terminal.say(text)
+}
+
+describe.skipIf(!has('tmux'))('going back to a question', () => {
+  test('it keeps its reports through a clarification, an answer taken back with Escape, and /rewind', async () => {
+    const main = request => slowly(request) ?? (request.prompt.endsWith('lock?') ? `It does. ${question}` : undefined)
+    const lab = await labWithPlugin({ script: story({ main }) })
+    const terminal = await startClaude(lab)
+    await terminal.say('go')
+    await terminal.waitFor('o: Other')
+    await terminal.say('/explain a')
+    await terminal.waitFor('a: WAL')
+    await prompt(terminal, 'Does it lock?')
+    await terminal.waitFor('made earlier: Outcome of SQLite')
+
+    await prompt(terminal, '/explain')
+    await terminal.waitFor('Esc: back')
+    await press(terminal, 'b', 'y: Confirm')
+    await press(terminal, 'y', 'as Claude will get it')
+    await terminal.keys('y')
+    await eventually(() => requestsOf(lab.model, 'main')).toHaveLength(3)
+    await terminal.waitForGone('as Claude will get it')
+    await press(terminal, 'Escape', /y: Confirm.*Interrupted/s)
+    expect(await listed(lab)).toMatchObject([{ state: 'unanswered' }, { state: 'closed', answer: null }])
+
+    await terminal.say('Postgres')
+    await terminal.waitFor('You said: Postgres')
+    await eventually(() => requestsOf(lab.model, 'main')).toHaveLength(4)
+    await press(terminal, 'Escape', 'y: Confirm')
+    await terminal.keys('C-u')
+    await terminal.say('SQLite')
+    await terminal.waitFor(/You said: SQLite/)
+    await terminal.waitFor('Heard:')
+    await rewind(terminal)
+    await terminal.waitForGone('You said')
+    expect((await lab.run('dtree', ['explore', 'a'])).stdout).toContain('Outcome of SQLite')
+    expect(requestsOf(lab.model, 'explore')).toHaveLength(2)
+    await terminal.say('last')
+    await eventually(() => requestsOf(lab.model, 'main')).toHaveLength(6)
+    expect(JSON.stringify(requestsOf(lab.model, 'main').at(-1)?.body)).not.toContain('open again')
+  })
+
+  test('without the plugin, the user says that they went back, and only their last reply is the answer', async () => {
+    const lab = await startLab({ files, script: story({ main: slowly }) })
+    const terminal = await startClaude(lab)
+    await terminal.say('go')
+    await terminal.waitFor(question)
+    const tui = await lab.terminal(['dtree'])
+    await tui.waitFor(decision.question)
+    await terminal.say('Postgres')
+    await tui.waitFor('You said: Postgres')
+    await press(terminal, 'Escape', /❯\sPostgres\n─/)
+    await terminal.keys('C-u')
+    await press(tui, '<', 'Explore all')
+    await tui.keys('a', 'x')
+    await tui.waitFor('Outcome of SQLite')
+    await terminal.say('SQLite')
+    await tui.waitFor('You said: SQLite')
+
+    await terminal.waitFor('Heard: SQLite')
+    await rewind(terminal)
+    await terminal.say('neither')
+    await tui.waitFor('You said: neither')
+    await terminal.waitFor('Heard: neither')
+    await rewind(terminal)
+    expect((await lab.run('dtree', ['explore', 'b', '--reopen'])).stdout).toContain('Outcome of Postgres')
+    expect(await listed(lab)).toMatchObject([{ state: 'unanswered', reports: 2 }])
+  })
+
+  test("on a laptop, a fresh install leads from Claude Code's dialog to the pane, and back and forth", async () => {
+    const lab = await labWithPlugin({ script: story({ main: askOne() }), settings: { tui: undefined } })
+    const terminal = await startClaude(lab, laptop)
+    await terminal.say('ask')
+    await typeInDialog(terminal, '/explain')
+    await terminal.waitFor(/❯\s\/explain.*Enter \/explain here/s)
+    expect(requestsOf(lab.model, 'explain')).toEqual([])
+    await press(terminal, 'Enter', /a: SQLite.*own dialog/s)
+    await terminal.keys('Escape')
+    await typeInDialog(terminal, '/explain b')
+    if ((await terminal.waitFor(/own dialog|Enter \/explain here/)).includes('here')) await terminal.keys('Enter')
+    await terminal.waitFor('Outcome of Postgres')
+    expect(requestsOf(lab.model, 'main')).toHaveLength(1)
+    await press(terminal, 'y', 'as Claude will get it')
+    await press(terminal, 'y', 'Result:')
+    expect(requestsOf(lab.model, 'main')[1]?.toolResults[0]?.text).toMatch(/"="Postgres".*Outcome of Postgres/s)
+  })
+
+  test("Escape leads to Claude Code's dialog, /explain leads back, and the TUI can answer past the dialog", async () => {
+    const lab = await labWithPlugin({ script: story({ main: askOne() }) })
+    const terminal = await startClaude(lab)
+    await terminal.say('ask')
+    await terminal.waitFor(/a: SQLite.*own dialog/s)
+    await terminal.keys('Escape')
+    await typeInDialog(terminal, '/explain')
+    await terminal.waitFor(/a: SQLite.*own dialog/s)
+    await press(terminal, 'Escape', hint)
+    const tui = await lab.terminal(['dtree'])
+    await tui.waitFor('Postgres')
+    await press(tui, 'b', 'Confirm B')
+    await press(tui, 'y', 'Sent to Claude')
+    expect(await terminal.waitFor('Result:')).not.toContain('Type something')
+    expect(requestsOf(lab.model, 'main').map(({ toolResults }) => toolResults[0]?.text)).toEqual([
+      undefined,
+      expect.stringContaining('"Which database?"="Postgres"'),
+    ])
+  })
+})
