@@ -107,6 +107,8 @@ function reportParagraphs(report: RecordedReport): string[] {
   return present(
     report.changedFiles.length > 0 &&
       `**Stale:** ${report.changedFiles.map(code).join(', ')} changed after this report.`,
+    report.madeBefore !== undefined &&
+      after(`**Made earlier${report.madeBefore ? ', before this was said:' : '.'}**`, report.madeBefore),
     ...report.madeWithout.map(given => after('**Made without knowing:**', given)),
     ...report.notes.map(note => after('**Note:**', note)),
     report.fit && after(`**Fit: ${report.fit.level}.**`, report.fit.why),

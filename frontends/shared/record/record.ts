@@ -37,6 +37,8 @@ export type DecisionRecord = {
   /** Claude's own words. */
   asked: string
   state: Outcome['state']
+  /** The tree in which Claude asked this again. */
+  askedAgain: string | null
   answer: string | null
   /** What the user added to their answer. */
   note: string | null
@@ -81,6 +83,8 @@ export type RecordedReport = Omit<CheckedReport, 'next'> & {
   changedFiles: string[]
   session: string
   madeWithout: string[]
+  /** On a report carried over from an earlier asking: what the user said after it. */
+  madeBefore?: string
   followUps: Omit<Asked, 'run' | 'session'>[]
 }
 
@@ -99,6 +103,7 @@ export function decisionRecord({ id, tree }: StoredTree, stale: Record<Key, stri
     session: tree.session,
     asked: tree.asking.text,
     state,
+    askedAgain: tree.closed?.askedAgain ?? null,
     answer,
     note: (answer === tree.answer?.text && tree.answer.note) || null,
     givens: tree.givens,
@@ -163,6 +168,6 @@ function recordedReport({ tree, stale }: Source, key: Key): RecordedReport | nul
   const { next: _, ...report } = finding.report
   const changedFiles = stale[key]?.map(path => relative(tree.cwd, path)) ?? []
   const followUps = finding.followUps.map(({ question, answer, evidence }) => ({ question, answer, evidence }))
-  const { notes, session } = finding
-  return { ...report, followUps, madeWithout: madeWithout(tree, key), notes, changedFiles, session }
+  const { notes, session, madeBefore } = finding
+  return { ...report, followUps, madeWithout: madeWithout(tree, key), madeBefore, notes, changedFiles, session }
 }

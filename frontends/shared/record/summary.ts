@@ -35,7 +35,7 @@ export function summary(record: DecisionRecord): string[] {
   const hasChoice = options.some(({ chosen }) => chosen)
   return present(
     list([
-      `Status: ${statuses[record.state]}`,
+      `Status: ${record.askedAgain ? `superseded by ${code(record.askedAgain)}, which asked it again` : statuses[record.state]}`,
       `Date: ${(record.decidedAt ?? record.askedAt).slice(0, 10)}`,
       explored === 0
         ? 'Evidence: no option was explored'

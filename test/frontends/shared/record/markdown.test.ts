@@ -123,3 +123,10 @@ test('paths start at the top of the repository, and code is kept to the letter',
     expect.arrayContaining([`--- a/app/Makefile\n+++ b/app/Makefile\n${hunk.trimEnd()}`, 'if (a) {\n  b\n}']),
   )
 })
+
+test('a question that was asked again is superseded, and a report that was carried over says so', () => {
+  const tree = treeWith(explored('b', '1.b', 'Postgres', {}, { madeBefore: 'Is it *big*?' }))
+  const text = recordOf(after(tree, { type: 'closed', askedAgain: 'later' }))
+  expect(text).toContain('- Status: superseded by `later`')
+  expect(textsOf(text, 'paragraph')).toContain('Made earlier, before this was said: Is it *big*?')
+})
