@@ -23,10 +23,10 @@ export function findTable({ text, span }: Word, policy: Policy, parent = ''): Ta
   const name = table?.name ?? (parent ? `${parent} ${text}` : text)
   const denial = policy.deniedCommands.get(name)
   if (!denial) return table
-  // A built-in message gives the cause, then what to do instead. A team's is shown as it was written.
-  const [, cause = denial.reason, hint = describeInstead] =
-    (denial.source.startsWith('policies/') && /^(.*?); (.*)/.exec(denial.reason)) || []
-  return refuse({ code: 'denied', reason: `${show(name)} is denied: ${cause}`, hint, span, rule: denial.source })
+  const reason = `${show(name)} is denied: ${denial.reason}`
+  // A built-in message ends with what to do instead. A team's may end with anything.
+  const repair = denial.source.startsWith('policies/') ? /; (.*)/.exec(denial.reason)?.[1] : undefined
+  return refuse({ code: 'denied', reason, hint: repair ?? describeInstead, span, rule: denial.source })
 }
 
 /** A program on PATH is known by its name. One of the repository's own is known by where the typed path leads. */

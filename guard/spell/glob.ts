@@ -5,6 +5,8 @@ import { type Refusal, Refused, refuse, show } from '../verdict.ts'
 import { isGlob, nameMatcher, type Pattern, textOf } from './pattern.ts'
 
 const longestName = 255
+/** A control character, or the U+FFFD that Node puts for bytes that are not UTF-8, which would name another file. */
+const notText = /[^\P{Cc}\t\n]|\uFFFD/u
 
 /** `closed` holds why a folder was not looked into, or why a match cannot be written down. */
 export type Matches = { words: string[]; closed: Refusal[] }
@@ -70,11 +72,14 @@ export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matche
     const find = namesIn(part, isLast)
     paths = paths.flatMap(folder => find(folder).map(name => folder + name + (isLast ? '' : '/')))
   }
-  // Node puts U+FFFD for bytes that are not UTF-8, so such a word would name another file.
-  const garbled = paths.find(path => path.includes('\uFFFD'))
+  const garbled = paths.find(path => notText.test(path))
   if (garbled)
-    closed.push({ code: 'character', reason: `the name ${show(garbled)} is not UTF-8`, hint: 'leave it out' })
-  const words = paths.filter(path => !path.includes('\uFFFD'))
+    closed.push({
+      code: 'character',
+      reason: `the name ${show(garbled)} is not text`,
+      hint: 'narrow the glob to leave it out',
+    })
+  const words = paths.filter(path => !notText.test(path))
   if (words.length === 0 && closed.length === 0) return { words: [textOf(pattern)], closed }
   if (words.length > limits.spelledWords) return { words, closed }
   return { words: words.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))), closed }

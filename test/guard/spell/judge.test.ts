@@ -13,7 +13,7 @@ import { judgeSpelledOut } from '../../../guard/spell/judge.ts'
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'dtree-spell-')))
 afterAll(() => rmSync(root, { recursive: true }))
 const files = `a.ts b.ts .hidden.ts src/c.ts src/key.pem secrets/x.ts dash/-o dash/out dash/z long/--output=x long/z
-  odd/$(id);'x' links/plain/f`
+  odd/$(id);'x' links/plain/f bell/a bell/\x07`
 for (const file of files.split(/\s+/)) {
   mkdirSync(dirname(join(root, file)), { recursive: true })
   writeFileSync(join(root, file), '')
@@ -136,6 +136,7 @@ describe('a hint works when it is followed', () => {
   test.each([
     ['grep x src/*', 'grep x src/c.ts'],
     ['wc -l s*/*.ts | sort', 'wc -l src/c.ts | sort'],
+    ['cat bell/*', 'cat bell/a'],
     ['cat links/*/f', 'cat links/plain/f'],
     ['cd dash && sort *', 'write ./ before the glob', 'cd dash && sort ./*'],
     ['ls | xargs grep x', "grep -r --include='*.ts' PATTERN ."],
