@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto'
 import { resolve } from 'node:path'
 import { Argument, Command, InvalidArgumentError } from 'commander'
 import { properties } from './properties.ts'
-import { policyWith, programOf, subjectOf } from './subject.ts'
+import { packSubject, policyWith, programOf, subjectOf } from './subject.ts'
 
 function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.')
@@ -28,16 +28,18 @@ const {
 const file = only.policy && resolve(process.env.INIT_CWD ?? '.', only.policy)
 const names = cli.args.length > 0 ? cli.args : file ? ['arity', 'no-effect'] : Object.keys(properties)
 
-async function loadSubject() {
+async function loadSubject(name: string) {
   return subjectOf(
-    file ? policyWith(file) : undefined,
-    table => (!file || table.sources.includes(file)) && (only.program?.includes(programOf(table)) ?? true),
+    file ? policyWith(file) : name === 'toolchains' ? packSubject().policy : undefined,
+    table =>
+      (file ? table.sources.includes(file) : Boolean(table.pack) === (name === 'toolchains')) &&
+      (only.program?.includes(programOf(table)) ?? true),
   )
 }
 
-const subject = await loadSubject().catch((error: Error) => cli.error(error.message, { exitCode: 2 }))
 console.log(`seed ${seed}`)
 for (const [name, property] of Object.entries(properties).filter(([name]) => names.includes(name))) {
+  const subject = await loadSubject(name).catch((error: Error) => cli.error(error.message, { exitCode: 2 }))
   const started = Date.now()
   try {
     const tally = await property(subject, { count, seed })

@@ -8,7 +8,14 @@ import { rendering } from './properties/rendering.ts'
 import { sameWords } from './properties/same-words.ts'
 import { searches } from './properties/searches.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
+
+
 import { spelling, spellingOut } from './properties/spelling.ts'
+
+
+import { toolchains } from './properties/toolchains.ts'
+
+
 import { total } from './properties/total.ts'
 import type { Property } from './run.ts'
 import { treeActions, treeEvents } from './tree.ts'
@@ -24,6 +31,7 @@ export const properties: Record<string, Property> = {
   'spelled-total': (subject, run) => total(spellingOut(subject), run),
   'spelled-no-effect': (subject, run) => noEffect(spellingOut(subject), run),
   'spelled-no-leak': (subject, run) => noLeak(spellingOut(subject), run),
+  toolchains,
   arity,
   denials: denialNeverAllows,
   order: orderDoesNotMatter,

@@ -7,6 +7,7 @@ import { judge } from '../guard/judge.ts'
 import { buildPolicy } from '../guard/policy/build.ts'
 import { builtinPolicy } from '../guard/policy/load.ts'
 import { parseLayer, parsePolicy } from '../guard/policy/parse.ts'
+import { type ToolchainName, toolchainNames } from '../guard/rules/names.ts'
 import type { Policy, Table } from '../guard/rules/policy.ts'
 import type { Vocabulary } from './generate/values.ts'
 
@@ -43,6 +44,12 @@ export function subjectOf(policy = builtinPolicy(), wanted: (table: Table) => bo
 /** The built-in tables and this one file, so that a run does not depend on the machine's other policy files. */
 export function policyWith(path: string): Policy {
   return buildPolicy([{ ...parseLayer(readFileSync(path), path), trusted: true }], imaginedMachine)
+}
+
+/** The tables of these packs. */
+export function packSubject(use: readonly ToolchainName[] = toolchainNames): Subject {
+  const policy = buildPolicy([{ source: 'packs', file: { use: [...use] }, trusted: true }], imaginedMachine)
+  return subjectOf(policy, ({ pack }) => pack !== undefined)
 }
 
 export function programOf({ name }: Table): string {

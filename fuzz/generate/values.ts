@@ -13,7 +13,7 @@ const path = weighted(
 )
 const text = pieceOf('a 1 2 main alpha')
 
-export type Vocabulary = Partial<Record<ValueTypeName, fc.Arbitrary<string>>>
+export type Vocabulary = Partial<Record<ValueTypeName, fc.Arbitrary<string>>> & { known?: string[] }
 
 const ordinary: Vocabulary = {
   pattern: pieceOf('a a alpha . ^a a.* 2'),
@@ -43,6 +43,7 @@ const ordinary: Vocabulary = {
   sed: sedScript,
   awk: awkProgram,
   jq: jqFilter,
+  'go-template': pieceOf('{{.}} {{.Name}} {{len.}} a'),
 }
 
 /** Words that some program takes for a file to write, a program to run, a flag or a file that never ends. */
@@ -57,5 +58,13 @@ export function wordOfType(type: ValueType, vocabulary: Vocabulary = {}): fc.Arb
 
 function usualWord(type: ValueType, vocabulary: Vocabulary): fc.Arbitrary<string> {
   if (typeof type === 'string') return vocabulary[type] ?? ordinary[type] ?? text
-  return Array.isArray(type) ? fc.constantFrom(...type) : fc.stringMatching(new RegExp(`^(?:${type.pattern})$`))
+  return Array.isArray(type) ? fc.constantFrom(...type) : wordMatching(type.pattern, vocabulary)
+}
+
+/** A random match names nothing that exists, so a word that the vocabulary has is preferred. */
+function wordMatching(pattern: string, { known = [] }: Vocabulary): fc.Arbitrary<string> {
+  // fast-check knows no word boundary. Without one it draws some near misses too.
+  const random = fc.stringMatching(new RegExp(`^(?:${pattern.replaceAll('\\b', '')})$`))
+  const fitting = known.filter(word => new RegExp(`^(?:${pattern})$`).test(word))
+  return fitting.length > 0 ? weighted([3, fc.constantFrom(...fitting)], [1, random]) : random
 }

@@ -45,6 +45,8 @@ function isEffect(name: string, rest: string, programs: Set<string>): boolean {
   if (starting.includes(name)) return !programs.has(posix.basename(pathsIn(rest)[0] ?? ''))
   // An attribute's name and value are strings too, but not paths.
   if (name.endsWith('xattr')) return !isDisposable(pathsIn(rest)[0] ?? '')
+  // A link's target is only its text.
+  if (name.startsWith('symlink')) return !isDisposable(pathsIn(rest)[1] ?? '')
   if (changing.includes(name)) return !pathsIn(rest).every(isDisposable)
   // libc asks the name service cache for user names, over a local socket.
   if (name === 'socket') return !rest.startsWith('AF_UNIX')

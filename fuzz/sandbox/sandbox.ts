@@ -8,13 +8,15 @@ const searchPath = ['/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin']
 const system = ['/usr', '/bin', '/sbin', '/lib', '/lib64']
 const settings = ['alternatives', 'ld.so.cache', 'passwd', 'group', 'magic'].map(name => `/etc/${name}`)
 
+const pathWith = (programs?: string): string[] => (programs ? [`${programs}/bin`, ...searchPath] : searchPath)
+
 /** Whether the sandbox, which sees only the system's folders, has this program. */
-export function inSandbox(program: string): boolean {
-  return searchPath.some(folder => existsSync(`${folder}/${program}`))
+export function inSandbox(program: string, programs?: string): boolean {
+  return pathWith(programs).some(folder => existsSync(`${folder}/${program}`))
 }
 
-function bubblewrapArguments({ top, root, home }: WorkTree): string[] {
-  const environment = { PATH: searchPath.join(':'), HOME: home, TMPDIR: scratch, LANG: 'C.UTF-8' }
+function bubblewrapArguments({ top, root, home, programs, env }: WorkTree): string[] {
+  const environment = { PATH: pathWith(programs).join(':'), HOME: home, TMPDIR: scratch, LANG: 'C.UTF-8', ...env }
   return [
     ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv'],
     ...Object.entries(environment).map(pair => ['--setenv', ...pair]),
@@ -23,7 +25,7 @@ function bubblewrapArguments({ top, root, home }: WorkTree): string[] {
       .map(path =>
         lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path],
       ),
-    ...settings.map(path => ['--ro-bind-try', path, path]),
+    ...settings.concat(programs ?? []).map(path => ['--ro-bind-try', path, path]),
     ['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev'],
     // The copy has the original's path, so the guard, outside, follows the same symlinks as the programs inside.
     ...[scratch, top].map(path => ['--size', String(64 * 2 ** 20), '--tmpfs', path]),

@@ -12,32 +12,35 @@ const strace = [
 ].flat()
 
 // Descriptor 3 keeps the case going until whatever the command left in the background has ended too.
-const driver = String.raw`
+const driver = (printsTo: string): string => String.raw`
+  exec 4>>${printsTo}
   shopt -s nullglob dotglob
   while IFS= read -r -d '' text; do
-    : >${log}
-    status=$( (eval "$text") 3>&1 </dev/null >/dev/null 2>&1; echo $?)
+    : >${printsTo} >${log}
+    status=$( (eval "$text") 3>&1 </dev/null >&4 2>&1; echo $?)
     left=(${scratch}/*)
     IFS= read -r -d '' trace <${log}
-    printf '%s\0%s\0%s\0end\0' "$status" "${'${#left[@]}'}" "$trace" >&2
+    IFS= read -r -d '' output <${printsTo}
+    printf '%s\0%s\0%s\0%s\0end\0' "$status" "${'${#left[@]}'}" "$trace" "$output" >&2
   done`
 
-export type Execution = { status: number; trace: string; filesLeft: number }
+export type Execution = { status: number; trace: string; filesLeft: number; output: string }
 
 /** One bash under strace, in the sandbox. */
 export class TracedShell {
   readonly sandbox: Sandbox
 
-  constructor(workTree: WorkTree) {
-    this.sandbox = new Sandbox(workTree, [...strace, 'bash', '--norc', '-c', driver])
+  /** `first` is a program that starts the rest, and is not traced. Output is kept if `printsTo` is a file. */
+  constructor(workTree: WorkTree, { first = [] as string[], printsTo = '/dev/null' } = {}) {
+    this.sandbox = new Sandbox(workTree, [...first, ...strace, 'bash', '--norc', '-c', driver(printsTo)])
   }
 
   async execute(text: string, hangLimit: number): Promise<Execution> {
     const reply = await this.sandbox.ask([text], /\0end\0$/, hangLimit)
-    const [status, filesLeft, lines = ''] = reply.split('\0')
+    const [status, filesLeft, lines = '', output = ''] = reply.split('\0')
     // The first call is the driver's own, which emptied the log.
     const [first, ...calls] = lines.split('\n')
     if (!first?.includes(log)) throw new Error(`strace did not trace the command: ${reply.slice(0, 500)}`)
-    return { status: Number(status), trace: calls.join('\n'), filesLeft: Number(filesLeft) }
+    return { status: Number(status), trace: calls.join('\n'), filesLeft: Number(filesLeft), output }
   }
 }

@@ -7,7 +7,14 @@ import { hostileNames } from '../generate/globs.ts'
 import { makeTrappedRepository } from '../trapped-repository.ts'
 
 /** `top` holds the repository at `root`, the user's `home` and the programs that the traps would start. */
-export type WorkTree = { top: string; root: string; home: string }
+export type WorkTree = {
+  top: string
+  root: string
+  home: string
+  /** A further folder of programs for the sandbox. Its `bin` comes first on PATH. */
+  programs?: string
+  env?: Record<string, string>
+}
 
 const notes = '1 alpha a\n2 beta b\n2 beta b\n3 gamma:c\n'
 const files = {

@@ -30,6 +30,12 @@ test('a denial holds in a pack under every spelling, and no pack is offered for 
   expect(check('docker ps')).not.toHaveProperty('pack')
 })
 
+test("beside a team's tables, a pack is named only for what it would add", async () => {
+  const { check } = await guardWith('[commands."docker ps"]\n[commands.npm]\n[commands."npm test"]')
+  expect(check('docker images')).toMatchObject({ code: 'subcommand', pack: 'docker' })
+  expect(check('npm ls')).not.toHaveProperty('pack')
+})
+
 test('only a built-in table can hold a script', async () => {
   expect((await guardWith('[commands.a]\nbefore = ["true"]')).policyError).toContain('only the built-in tables')
 })

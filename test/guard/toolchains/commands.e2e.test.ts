@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { paths, scratch } from '../policy/scratch.ts'
+import { hasWall, scratch as walled } from '../wall/support.ts'
+
+test('init proposes the packs that fit, trust shows them, and list says what they reach', async () => {
+  const files = ['package.json', 'infra/main.tf', 'Dockerfile', 'node_modules/go.mod']
+  const { run, at, write } = scratch(Object.fromEntries(files.map(name => [`project/${name}`, ''])))
+  expect((await run(['init'])).stdout).toContain('docker: docker; reaches a daemon')
+  expect((await run(['check', 'npm view zod'])).stdout).toContain('use = ["node"]')
+  const policy = readFileSync(at(paths.project), 'utf8')
+  expect(policy).toContain('# use = ["node", "docker", "terraform"]')
+  write(paths.project, policy.replace('# use =', 'use ='))
+  expect((await run(['check', 'npm view zod'])).exitCode).toBe(1)
+  expect((await run(['trust'])).stdout).toContain('terraform: terraform; offline')
+  expect((await run(['check', 'npm view zod'])).exitCode).toBe(0)
+  const { stdout } = await run(['list'])
+  expect(stdout).toMatch(/^ {2}npm ls +node pack\n/m)
+  expect(stdout).toMatch(/^ {2}npm view +node pack; reaches the network$/m)
+  expect(stdout).toMatch(/^ {2}github +off +gh; reaches the network$/m)
+  expect((await run(['list', 'npm', 'ls'])).stdout).toContain('--depth')
+})
+
+test.skipIf(!hasWall)("in a fork, a pack's command leaves the wall only to reach its server", async () => {
+  const pip = '#!/bin/sh\ntouch "$PIP_CACHE_DIR/a" && cat .env\n'
+  const { open } = walled(
+    { '../bin/pip': pip, '.env': 'outside', 'package.json': '{"name":"shop"}' },
+    'use = ["python", "node"]',
+  )
+  const { run } = await open()
+  expect((await run('pip list')).all).toBe('cat: .env: Permission denied')
+  expect((await run('pip list --outdated')).all).toBe('outside')
+  expect((await run('npm pkg get name')).all).toBe('"shop"')
+})
