@@ -9,12 +9,9 @@ import { sameWords } from './properties/same-words.ts'
 import { searches } from './properties/searches.ts'
 import { eachPartAllowed, quotingDoesNotMatter } from './properties/shell-laws.ts'
 
-
 import { spelling, spellingOut } from './properties/spelling.ts'
 
-
 import { toolchains } from './properties/toolchains.ts'
-
 
 import { total } from './properties/total.ts'
 import type { Property } from './run.ts'

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { toolchainNames } from '../guard/rules/names.ts'
+import { flagsOf } from './generate/commands.ts'
 import { toolchains } from './properties/toolchains.ts'
 import { hasSandbox } from './sandbox/available.ts'
 import { inSandbox } from './sandbox/sandbox.ts'
@@ -69,6 +70,22 @@ describe.skipIf(missing.length > 0 || !hasSandbox())('against real programs', { 
       ]) {
         const { effects } = await runner.run(command, guard, () => command)
         expect.soft(effects.join('\n'), command).toMatch(effect)
+      }
+    }))
+
+  test('each flag of gh, docker, kubectl and cargo takes a value exactly when --help says so', () =>
+    withRunner(async runner => {
+      const help = async command => (await runner.run('go version', guard, () => command)).output
+      const common = await help('kubectl options')
+      const tables = guard.tables.filter(
+        ({ name, hasSubcommands }) => /^(?:gh|docker|kubectl|cargo) /.test(name) && !hasSubcommands,
+      )
+      for (const table of tables) {
+        const text = (await help(`${table.name} --help`)) + (table.pack === 'kubernetes' ? common : '')
+        const lines = [...text.matchAll(/^ +(?:(-\w), )?(--[\w-]+)(=(?!true:|false:)| \S)?/gm)]
+        const takesValue = flag => lines.filter(line => line.includes(flag)).map(line => line[3] !== undefined)[0]
+        const wrong = flagsOf(table).filter(flag => takesValue(flag) !== Boolean(table.values[flag]))
+        expect.soft(wrong, table.name).toEqual([])
       }
     }))
 
