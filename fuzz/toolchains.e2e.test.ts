@@ -64,7 +64,7 @@ describe.skipIf(missing.length > 0 || !hasSandbox())('against real programs', { 
         ['go list ./...', /pkg\/mod/],
         ['go env GOPROXY', /SECRET/],
         ['gh run view 3', /marks\//],
-        ['cd trapped && docker compose ps', /git|8666/],
+        ['cd trapped && docker compose ps', /SECRET/],
         ['kubectl get pods', /\.kube\/cache/],
         ['cd stopped && terraform state list', /8666/],
       ]) {
