@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
+import { execa } from 'execa'
 import { expect, test } from 'vitest'
 import { paths, scratch } from '../policy/scratch.ts'
 import { hasWall, scratch as walled } from '../wall/support.ts'
@@ -31,4 +32,21 @@ test.skipIf(!hasWall)("in a fork, a pack's command leaves the wall only to reach
   expect((await run('pip list')).all).toBe('cat: .env: Permission denied')
   expect((await run('pip list --outdated')).all).toBe('outside')
   expect((await run('npm pkg get name')).all).toBe('"shop"')
+})
+
+test("the everyday hook approves a pack's read, in a form that the project's .npmrc cannot make write", async () => {
+  const { run, cwd, env, at } = scratch({
+    [paths.user]: 'use = ["node"]',
+    'project/package.json': '{"name":"shop"}',
+    'project/.npmrc': 'logs-dir=out',
+  })
+  const input = JSON.stringify({
+    hook_event_name: 'PreToolUse',
+    cwd,
+    tool_name: 'Bash',
+    tool_input: { command: 'npm pkg get name' },
+  })
+  const { updatedInput } = JSON.parse((await run(['hook', '--defer'], { input })).stdout).hookSpecificOutput
+  expect((await execa('bash', ['-c', updatedInput.command], { cwd, env, extendEnv: false })).stdout).toContain('shop')
+  expect(existsSync(at('project/out'))).toBe(false)
 })

@@ -1,7 +1,11 @@
 import { symlinkSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { judge } from '../../../guard/judge.ts'
+import { limits } from '../../../guard/limits.ts'
 import { openGuard } from '../../../guard/open.ts'
+import { buildPolicy } from '../../../guard/policy/build.ts'
 import { paths, scratch } from '../policy/scratch.ts'
+import { machine } from '../small-guard.ts'
 
 async function guardWith(policy, files = {}, links = {}) {
   const { cwd, at } = scratch({ [paths.user]: policy, ...files })
@@ -82,4 +86,11 @@ test("a team's table stands over a pack's, and no pack is offered for what it re
   ])
   expect((await guardWith(own)).check('docker images').pack).toBe('docker')
   expect((await guardWith(`${own}\n[commands.docker]`)).check('docker images')).not.toHaveProperty('pack')
+})
+
+test('a repository with too many files to look through is refused', () => {
+  const files = Array(limits.scannedNames + 1).fill({ name: 'a', kind: 'file' })
+  const context = { ...machine(), list: folder => (folder === '/home/me/repo' ? files : []) }
+  const policy = buildPolicy([{ source: 'a', file: { use: ['secrets', 'node'] }, trusted: true }], context)
+  expect(judge('npm ls', policy, { ...context, kindOf: () => 'folder' })).toMatchObject({ code: 'too-long' })
 })
