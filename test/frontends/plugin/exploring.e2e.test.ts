@@ -53,7 +53,7 @@ describe.skipIf(!has('tmux'))('exploring in the pane', () => {
     expect(await slash('other  postgres.', 'Confirm B')).not.toContain('d: postgres')
     await slash('all', /explored: Outcome of Postgres.*explored: Outcome of Flat files/s)
     await slash('compare', /Risk of SQLite +• Risk of Postgres +• Risk of Flat files/)
-    await slash('map', /A SQLite \] {2}✓ explored ★.*A WAL \] {2}unexplored.*B Rollback \] {2}✓ explored/s)
+    await slash('map', /A SQLite \] {2}✓ explored ☆.*A WAL \] {2}unexplored.*B Rollback \] {2}✓ explored/s)
     await terminal.click('B Rollback')
     await terminal.waitFor('Outcome of Rollback.')
     await slash('h', 'There is no option H here.')

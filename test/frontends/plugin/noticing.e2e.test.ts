@@ -69,7 +69,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     expect(kinds(lab).filter(kind => kind !== 'main')).toEqual(['gate'])
 
     await terminal.say('long')
-    await terminal.waitFor(/SQLite or Postgres\?\s+✻ \w+ for .* done.*Asking the small model/s)
+    await terminal.waitFor(/SQLite or Postgres\?\s+✻ \S+ for .* done.*Asking the small model/s)
     await eventually(() => requestsOf(lab.model, 'gate')).toHaveLength(2)
     openGate()
     const screen = await terminal.waitFor('o: Other')

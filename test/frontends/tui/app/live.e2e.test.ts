@@ -52,7 +52,7 @@ test.skipIf(!has('tmux'))(
     await claude.waitFor('Heard: ')
 
     await prompt(claude, 'ask')
-    await Promise.all([claude.waitFor("Claude Code's own dialog"), tui.waitFor('Meaning of SQLite')])
+    await Promise.all([claude.waitFor("Claude Code's own dialog"), tui.waitFor('One file')])
     await tui.keys('b', 'y', 'y')
     await tui.waitFor('✓ Sent to Claude: ')
     await claude.waitFor('Tool said Postgres.')

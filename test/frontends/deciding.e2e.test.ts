@@ -1,0 +1,96 @@
+import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { describe, expect, test } from 'vitest'
+import { labWithPlugin, press, startClaude } from '../support/pane.ts'
+import { has } from '../support/programs.ts'
+import { judged, labelOf, report, requestsOf, story } from '../support/story.ts'
+import { eventually, processesOf } from '../support/watch.ts'
+
+const explore = request => JSON.stringify(report(labelOf(request), judged(labelOf(request))))
+
+async function onQuestion(frontend: string, size: object) {
+  const lab = await labWithPlugin({ script: story({ explore }) })
+  const claude = await startClaude(lab, size)
+  await claude.say('go')
+  await claude.waitFor(/o: Other|lays out/)
+  if (frontend === 'pane') await claude.say('/explain')
+  const terminal = frontend === 'pane' ? claude : await lab.terminal(['dtree'], size)
+  await terminal.waitFor(frontend === 'pane' ? /b: Postgres.*Esc: back/s : 'b: Postgres')
+  return { lab, claude, terminal }
+}
+
+describe.skipIf(!has('tmux'))('deciding by keys alone', { timeout: 600_000 }, () => {
+  test.each(['pane', 'terminal app'])('%s: from a lost star to an answer that was shown', async frontend => {
+    const { lab, claude, terminal } = await onQuestion(frontend, { columns: 200, rows: 60 })
+    async function enter(key: string, text: string) {
+      await press(terminal, key, /⏎ a|Enter: A/)
+      await terminal.say(text)
+      await terminal.waitForGone(/⏎ a|Enter: A/)
+    }
+
+    await enter('!', 'two replicas')
+    await terminal.keys('a', 'x')
+    await terminal.waitFor('A SQLite lost its star, as it is blocked')
+    expect(requestsOf(lab.model, 'explore')[0]?.prompt).toContain('two replicas')
+    await press(terminal, 'r', /Conclusion: B Postgres\. Claude first said A SQLite.*Never explored: B Postgres/s)
+
+    // A deeper pick under A outlasts exploring and reading B.
+    await terminal.keys('u', 'x', 'b', 'u', 'b', 'x')
+    await terminal.waitFor(/✓ good: Fit of Postgres.*Out of date: there are new findings/s)
+    await press(terminal, 'x', /\+1 -1 switch to Postgres ✓ applies.*✗ does not apply/s)
+    await press(terminal, '=', /- export const driver = 'memory'.*\+ export const driver = 'Postgres'/s)
+    await press(terminal, 'u', '>: Ask')
+    await enter('>', 'What else changes?')
+    await terminal.waitFor(/Only the driver line changes.*✓ verified README.*✗ not verified README/s)
+    await terminal.keys('u', 'a')
+    await press(terminal, 'y', /A SQLite is blocked.*Which journal mode\?": Rollback/s)
+
+    // In Compare, y is about the pick, whichever report was read last.
+    await terminal.keys('u', 'b', ']')
+    await terminal.waitFor('› A SQLite')
+    await terminal.keys('u')
+    await press(terminal, 'v', /Size +2 files \+1 -1/)
+    const shown = await press(terminal, 'y', 'Also explored, and not chosen')
+    expect(requestsOf(lab.model, 'main')).toHaveLength(1)
+    await terminal.keys('y')
+    await claude.waitFor('Heard:')
+    const sent = requestsOf(lab.model, 'main')[1]?.prompt.replace(/^<.*>\n/s, '') ?? ''
+    expect(sent).toMatch(/^Postgres\n\nWhat matters:\n- two replicas.*What else changes\?.*- SQLite/s)
+    const letters = (text: string) => text.replace(/[\s│]/g, '')
+    const inBox = shown.split('\n').map(row => /│ ([^│]*)│\s*$/.exec(row)?.[1] ?? '')
+    expect(letters(inBox.join(''))).toBe(letters(sent))
+    expect(requestsOf(lab.model, 'explore').map(labelOf)).toEqual(['SQLite', 'Postgres'])
+    expect(requestsOf(lab.model, 'conclude')).toHaveLength(1)
+  })
+
+  test.each([
+    ['docked', 200, 50],
+    ['in the whole window', 80, 24],
+  ])("%s, no key of the pane reaches Claude's prompt, and ? shows help", async (_, columns, rows) => {
+    const { lab, terminal } = await onQuestion('pane', { columns, rows })
+    await press(terminal, 'z', 'Conclusion: B Postgres')
+    await terminal.keys('u', 'q', 'Q', '7', '#', 'Space', 'é')
+    await press(terminal, 'v', 'Compare:')
+    await terminal.keys('g', 'x', 'o', 'z')
+    await press(terminal, '?', 'Give the keys back')
+    await press(terminal, '?', 'Compare:')
+    await press(terminal, 'b', '● b: Postgres')
+    await terminal.keys('Escape')
+    await terminal.waitForGone('Esc: back')
+    await terminal.say('mine')
+    await eventually(() => requestsOf(lab.model, 'main')[1]?.prompt.replace(/^<.*>\n/s, '')).toBe('mine')
+  })
+
+  test.skipIf(process.platform !== 'linux')('an idle terminal app is not woken', async () => {
+    const { lab, terminal } = await onQuestion('terminal app', { columns: 80, rows: 24 })
+    await press(terminal, 'z', 'Conclusion: B Postgres')
+    const pid = processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid
+    const wakings = () => readFileSync(`/proc/${pid}/status`, 'utf8').match(/ctxt_switches:.*/g)
+    // A timer that repeats would never leave it five seconds of rest.
+    await eventually(async () => {
+      const before = String(wakings())
+      await sleep(5000)
+      return String(wakings()) === before
+    }).toBe(true)
+  })
+})
