@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { opening } from '../frontends/cli/demo/decisions.ts'
 import { files } from '../frontends/cli/demo/repository.ts'
 import { demoScript } from '../frontends/cli/demo/script.ts'
+import { settlingQuestion } from '../frontends/cli/demo/weighing.ts'
 import { startLab } from '../test/support/lab.ts'
 import type { Terminal } from '../test/support/terminal.ts'
 import { screenSvg } from './screen-svg.ts'
@@ -27,27 +28,34 @@ try {
   mkdirSync(folder, { recursive: true })
   const { failed, stderr } = await lab.run('dtree', ['install'])
   if (failed) throw new Error(stderr)
-  const claude = await lab.terminal(['claude', '--permission-mode', 'manual'], { columns: 150, rows: 50 })
+  const claude = await lab.terminal(['claude', '--permission-mode', 'manual'], { columns: 150, rows: 32 })
   // Without this, Claude Code shows a tip about it.
   await claude.tmux('set', '-g', 'focus-events', 'on')
   await claude.waitFor('manual mode on')
   await claude.say(opening)
   await claude.waitFor('a: SQLite')
 
-  const tui = await lab.terminal(['dtree'], { columns: 116, rows: 34 })
+  const tui = await lab.terminal(['dtree'], { columns: 80, rows: 24 })
   await tui.waitFor('a: SQLite')
-  await tui.keys('a', 'x')
-  await capture(claude, 'pane', 'The pane beside a conversation in Claude Code', '✓ explored')
+  await tui.keys('z')
+  await capture(claude, 'pane', 'The pane beside a conversation in Claude Code', 'Conclusion: B')
+  await capture(tui, 'tui-overview', 'The terminal app: every option explored', 'Conclusion: B')
 
-  await tui.keys('x')
-  await tui.resize(116, 44)
-  await capture(tui, 'tui', "The terminal app: a fork's report, and the decision that follows", 'The next decision')
-  await tui.keys('u', 'z')
-  await tui.waitFor('Stop all')
-  await tui.waitForGone('Stop all')
   await tui.keys('v')
-  await tui.resize(116, 26)
+  await tui.resize(116, 23)
   await capture(tui, 'tui-compare', 'The terminal app: three explored options side by side', 'Compare:')
+
+  await tui.keys(']', '>')
+  await tui.resize(116, 41)
+  await tui.say(settlingQuestion)
+  await capture(tui, 'tui', "The terminal app: a fork's report, and a follow-up", /\n {2}✓ verified/)
+
+  await tui.keys('r')
+  await tui.waitFor('Conclude again')
+  await tui.keys('r', 'b')
+  await tui.waitFor('two hosts')
+  await tui.resize(116, 18)
+  await capture(tui, 'tui-conclusion', 'The terminal app: the conclusion', '● b: Postgres')
 } finally {
   await lab.close()
 }
