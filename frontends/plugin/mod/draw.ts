@@ -1,5 +1,5 @@
 import type { Action } from '../../shared/actions.ts'
-import type { Block, Button, Span, Tone, View } from '../../shared/view/blocks.ts'
+import { type Block, type Button, type Span, type Tone, type View, withinLimit } from '../../shared/view/blocks.ts'
 import type { Element, Elements } from './host.ts'
 import { helpView, spareKeys } from './keys.ts'
 
@@ -22,13 +22,21 @@ const colours: Partial<Record<Tone, string>> = {
   code: 'merged',
 }
 
+/**
+ * Claude Code draws 100,000 characters and 20,000 elements at most, and drops the rest: the footer, and the hidden
+ * buttons that keep keys from the prompt. The body stays well within both, as each span also counts for its elements.
+ */
+const budget = { body: 80_000, perSpan: 25 }
+const overBudget: Span = { text: 'The rest is too long for the pane. Run dtree in a terminal to see it.', tone: 'warn' }
+
 export function draw({ Box, Text, Button, Input }: Elements, given: View, handlers: Handlers, seat: Seat): Element {
   const view = seat.isHelping ? helpView : given
+  let left = budget.body
   const styled = ({ text, tone }: Span): Element =>
     Text({ children: text, color: colours[tone], bold: tone === 'strong', dimColor: tone === 'dim' })
-  const sentence = (spans: Span[]): Element => Text({ children: spans.map(styled) })
+  const sentence = (spans: Span[]): Element => Text({ children: spans.flatMap(withinLimit).map(styled) })
   const column = (blocks: Block[], columns: number, props = {}): Element =>
-    Box({ flexDirection: 'column', children: blocks.map(block => drawBlock(block, columns)), ...props })
+    Box({ flexDirection: 'column', children: blocks.flatMap(block => drawBlock(block, columns) ?? []), ...props })
   const after = (lead: Span | undefined, body: Element): Element =>
     lead
       ? Box({
@@ -57,7 +65,8 @@ export function draw({ Box, Text, Button, Input }: Elements, given: View, handle
       case 'gap':
         return Text({ children: ' ' })
       case 'text':
-        return after(block.lead, sentence(block.spans))
+        for (const { text } of block.spans.flatMap(withinLimit)) left -= text.length + budget.perSpan
+        return left < 0 ? undefined : after(block.lead, sentence(block.spans))
       case 'buttons':
         return after(block.lead, line(block.buttons, block.spans))
       case 'row': {
@@ -98,6 +107,7 @@ export function draw({ Box, Text, Button, Input }: Elements, given: View, handle
   const children = [
     ...(view.toolbar.length > 0 ? [line(view.toolbar)] : []),
     column(view.blocks, seat.columns, seat.hasRoom ? { overflowY: 'scroll' } : {}),
+    ...(left < 0 ? [sentence([overBudget])] : []),
     ...(view.footer.length > 0 ? [sentence(view.footer)] : []),
     Box({ columnGap: 2, children: [Box({ flexShrink: 0, children: help }), ...hint] }),
     Box({

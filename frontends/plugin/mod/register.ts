@@ -112,6 +112,7 @@ export function register(on: On, options: PluginOptions): void {
     const size = { columns, rows: scroll.bodyRows - footerRows }
     if (size.columns !== pane.size.columns || size.rows !== pane.size.rows) pane.notify(engine => engine.resize(size))
     pane.size = size
+    if (!isFocused) pane.ring = undefined
     const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
     const hint = isFocused ? leave : 'Click, or press ctrl+x tab, to use the keys.'
     pane.drawn()

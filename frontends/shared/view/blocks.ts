@@ -81,6 +81,20 @@ export function buttons(list: Button[], ...spans: Span[]): Block {
   return { kind: 'buttons', buttons: list, spans }
 }
 
+/** Ink measures all of a text for every frame, in time that grows faster than its length. */
+const maxCharacters = 10_000
+
+/** As much of a span as a screen draws. */
+export function withinLimit({ text, tone }: Span): Span[] {
+  if (text.length <= maxCharacters) return [{ text, tone }]
+  const kept = text.slice(0, maxCharacters).replace(/\p{Cs}$/u, '')
+  const rest = (text.length - kept.length).toLocaleString('en')
+  return [
+    { text: kept, tone },
+    { text: ` … and ${rest} more characters, too many to show here`, tone: 'warn' },
+  ]
+}
+
 /** The blocks that hold no others, in reading order. */
 export function leavesOf(blocks: Block[]): Block[] {
   return blocks.flatMap(block => {

@@ -43,7 +43,10 @@ export function verdictBlocks(state: ViewState, choice: Key, lines: number): Blo
     )
   }
   const outdating = whyOutOfDate(tree, choice, Object.keys(stale))
-  const unexplored = conclusion.unexplored.flatMap(label => findBranch(tree, choice, label) ?? []).map(name)
+  const unexplored = conclusion.unexplored
+    .flatMap(label => findBranch(tree, choice, label) ?? [])
+    .filter(key => !tree.findings[key])
+    .map(name)
   const caveats = present(
     outdating && `Out of date: ${outdatings[outdating]}.`,
     unexplored.length > 0 && `Never explored: ${unexplored.join(', ')}.`,

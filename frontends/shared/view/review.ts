@@ -8,7 +8,7 @@ import {
   type Tree,
   unanswered,
 } from '../../../core/session.ts'
-import { type Block, button, buttons, led, oneLine, present, span, text } from './blocks.ts'
+import { type Block, button, buttons, gap, led, oneLine, present, span, text } from './blocks.ts'
 import type { ViewState } from './state.ts'
 import { optionName } from './words.ts'
 
@@ -35,7 +35,12 @@ export function reviewBlocks(state: ViewState): Block[] {
     ...answer.picks.flatMap(key => doubtsAbout(state, key)),
     !tree.closed && { kind: 'input', id: 'note', key: 'n', label: 'Note', placeholder: 'optional', value: draft.note },
     !tree.closed && hasFindings && buttons([button('findings', toggle, { type: 'toggle-findings' }, 'j')]),
-    { kind: 'box', id: 'answer', border: 'accent', blocks: [text(answer.text)] },
+    {
+      kind: 'box',
+      id: 'answer',
+      border: 'accent',
+      blocks: answer.text.split('\n').map(each => (each ? text(each) : gap)),
+    },
   )
 }
 

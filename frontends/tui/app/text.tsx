@@ -1,7 +1,7 @@
 import { Box, Text, type TextProps } from 'ink'
 import { createElement, Fragment, type ReactNode } from 'react'
 import stringWidth from 'string-width'
-import type { Span, Tone } from '../../shared/view/blocks.ts'
+import { type Span, type Tone, withinLimit } from '../../shared/view/blocks.ts'
 
 /** The terminal's own palette, so that the app follows its theme. */
 const colours: Partial<Record<Tone, string>> = {
@@ -11,9 +11,6 @@ const colours: Partial<Record<Tone, string>> = {
   accent: 'cyan',
   code: 'magenta',
 }
-
-/** Ink measures all of a text for every frame, in time that grows faster than its length. */
-const maxCharacters = 10_000
 
 const cjk = '\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef'
 const closing = '、。，．：；！？）」』'
@@ -60,16 +57,6 @@ function drawWord({ text, tone }: Span): ReactNode {
   if (text.length === 1 || stringWidth(text) === text.length) return word
   // A word of wide characters that is broken over lines can leave a column free. The Box keeps the next word out.
   return <Box width={stringWidth(text)}>{word}</Box>
-}
-
-function withinLimit({ text, tone }: Span): Span[] {
-  if (text.length <= maxCharacters) return [{ text, tone }]
-  const kept = text.slice(0, maxCharacters).replace(/\p{Cs}$/u, '')
-  const rest = (text.length - kept.length).toLocaleString('en')
-  return [
-    { text: kept, tone },
-    { text: ` … and ${rest} more characters, too many to show here`, tone: 'warn' },
-  ]
 }
 
 /** Children that hold no state, so that their position will do for a key. */
