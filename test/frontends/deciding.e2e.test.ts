@@ -6,9 +6,8 @@ import { has } from '../support/programs.ts'
 import { judged, labelOf, report, requestsOf, story } from '../support/story.ts'
 import { eventually, processesOf } from '../support/watch.ts'
 
-const explore = request => JSON.stringify(report(labelOf(request), judged(labelOf(request))))
-
-async function onQuestion(frontend: string, size: object) {
+async function onQuestion(frontend: string, size: object, more = {}) {
+  const explore = request => JSON.stringify(report(labelOf(request), { ...judged(labelOf(request)), ...more }))
   const lab = await labWithPlugin({ script: story({ explore }) })
   const claude = await startClaude(lab, size)
   await claude.say('go')
@@ -72,11 +71,12 @@ describe.skipIf(!has('tmux'))('deciding by keys alone', { timeout: 600_000 }, ()
   test.each([
     ['docked', 200, 50],
     ['in the whole window', 80, 24],
-  ])("%s, no key of the pane reaches Claude's prompt, and ? shows help", async (_, columns, rows) => {
-    const { lab, terminal } = await onQuestion('pane', { columns, rows })
+  ])("%s, no key reaches Claude's prompt, even from an overfull pane, and ? shows help", async (_, columns, rows) => {
+    const risks = Array(6).fill('w'.repeat(100_000))
+    const { lab, terminal } = await onQuestion('pane', { columns, rows }, { risks })
     await press(terminal, 'z', 'Conclusion: B Postgres')
     await terminal.keys('u', 'q', '7', '#', 'v')
-    await terminal.waitFor('Compare:')
+    await terminal.waitFor(/Compare:.*too long for the pane/s)
     await terminal.keys('g', 'x', 'o', 'z', '?')
     await terminal.waitFor('Give the keys back')
     await press(terminal, '?', 'Compare:')

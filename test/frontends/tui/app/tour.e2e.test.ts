@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { startLab } from '../../../support/lab.ts'
 import { press } from '../../../support/pane.ts'
 import { has } from '../../../support/programs.ts'
-import { decision, files, labelOf, option, requestsOf, story } from '../../../support/story.ts'
+import { decision, files, labelOf, option, report, requestsOf, story } from '../../../support/story.ts'
 import { eventually, forksOf, processesOf } from '../../../support/watch.ts'
 
 const timeout = 600_000
@@ -133,12 +133,20 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
 
   test('a word of 300,000 characters is cut, and keys and SIGTERM still work', async () => {
     const options = [option('SQLite', { meaning: 'é'.repeat(300_000) }), option('Postgres')]
-    const lab = await startLab({ script: story({ explain: () => JSON.stringify({ ...decision, options }) }), files })
+    const script = story({
+      explain: () => JSON.stringify({ ...decision, options }),
+      explore: () => JSON.stringify(report('Postgres', { outcome: 'w'.repeat(100_000) })),
+    })
+    const lab = await startLab({ script, files })
     await lab.converse('go')
     const tui = await lab.terminal(['sh', '-c', 'dtree; echo "exit $?"; read -r _'], { columns: 80, rows: 24 })
     await tui.waitFor('ééé')
     await press(tui, '+', '+: Less')
     await press(tui, 'End', '290,000')
+    await tui.keys('b', 'x')
+    await tui.waitFor('www')
+    await press(tui, 'x', '› B Postgres')
+    await press(tui, 'End', '90,000 more')
     process.kill(processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid ?? Number.NaN, 'SIGTERM')
     await tui.waitFor('exit 143')
   })
