@@ -87,6 +87,35 @@ describe.skipIf(!has('tmux'))('deciding by keys alone', { timeout: 600_000 }, ()
     await eventually(() => requestsOf(lab.model, 'main')[1]?.prompt.replace(/^<.*>\n/s, '')).toBe('mine')
   })
 
+  test('a field of the pane keeps the keys while a fork ends, and Tab passes the unseen buttons', async () => {
+    let release = () => {}
+    const released = new Promise<void>(resolve => {
+      release = resolve
+    })
+    const lab = await labWithPlugin({
+      script: story({ explore: () => released.then(() => JSON.stringify(report('SQLite'))) }),
+    })
+    const terminal = await startClaude(lab)
+    await terminal.say('go')
+    await terminal.waitFor('o: Other')
+    await terminal.say('/explain')
+    await terminal.waitFor('Esc: back')
+    await press(terminal, 'a', 'x: Explore A')
+    await press(terminal, 'x', 's: Stop all')
+    await press(terminal, '!', '⏎ add')
+    await terminal.type('stay ')
+    await terminal.waitFor(/What matters +stay/)
+    release()
+    await terminal.waitFor('v: Compare')
+    await terminal.say('by me')
+    await terminal.waitFor('[ Drop ]  stay by me')
+    await terminal.waitForGone('⏎ add')
+    const before = await terminal.screen({ colour: true })
+    await terminal.keys('Tab')
+    await eventually(() => terminal.screen({ colour: true })).not.toBe(before)
+    await press(terminal, 'Enter', 'as Claude will get it')
+  })
+
   test.skipIf(process.platform !== 'linux')('an idle terminal app uses no measurable CPU', async () => {
     const { lab, terminal } = await onQuestion('terminal app', { columns: 80, rows: 24 })
     await press(terminal, 'z', 'Conclusion: B Postgres')

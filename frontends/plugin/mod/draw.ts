@@ -23,8 +23,8 @@ const colours: Partial<Record<Tone, string>> = {
 }
 
 /**
- * Claude Code draws 100,000 characters and 20,000 elements at most, and drops the rest: the footer, and the hidden
- * buttons that keep keys from the prompt. The body stays well within both, as each span also counts for its elements.
+ * Claude Code draws 100,000 characters and 20,000 elements at most, and drops the rest in silence, buttons too.
+ * The body stays well within both, as each span also counts for its elements.
  */
 const budget = { body: 80_000, perSpan: 25 }
 const overBudget: Span = { text: 'The rest is too long for the pane. Run dtree in a terminal to see it.', tone: 'warn' }
@@ -105,15 +105,15 @@ export function draw({ Box, Text, Button, Input }: Elements, given: View, handle
   const pressSpare = (key: string): void =>
     seat.isHelping ? handlers.help(false) : handlers.press({ type: 'key', key })
   const children = [
+    Box({
+      display: 'none',
+      children: spareKeys(view).map(key => keyed(`spare:${key}`, key, key, () => pressSpare(key))),
+    }),
     ...(view.toolbar.length > 0 ? [line(view.toolbar)] : []),
     column(view.blocks, seat.columns, seat.hasRoom ? { overflowY: 'scroll' } : {}),
     ...(left < 0 ? [sentence([overBudget])] : []),
     ...(view.footer.length > 0 ? [sentence(view.footer)] : []),
     Box({ columnGap: 2, children: [Box({ flexShrink: 0, children: help }), ...hint] }),
-    Box({
-      display: 'none',
-      children: spareKeys(view).map(key => keyed(`spare:${key}`, key, key, () => pressSpare(key))),
-    }),
   ]
   return Box({ flexDirection: 'column', children })
 }

@@ -72,7 +72,7 @@ type Events = {
   'turn.complete': { agentId?: string; answer: string; reason: string }
   'tool.call': { agentId?: string; tool_use_id: string; questions: unknown }
   'command.run': { args: string; presentation: { columns: number } }
-  'ui.focus': { element?: string }
+  'ui.focus': { element?: string; origin: { kind: string } }
   'ui.key': { key: string; ctrl?: true; meta?: true }
   'ui.render': {
     props: { tool_use_id?: string; bodyColumns: number; isFocused: boolean; scroll: { bodyRows: number } }

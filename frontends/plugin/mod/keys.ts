@@ -5,7 +5,7 @@ import { helpBlocks } from '../../shared/view/help.ts'
 // So every character gets a button, out of sight if the view has none for it.
 
 /** All that Claude Code takes for a hotkey, but for the help's, and for `/`, which is left to start a command. */
-const hotkeys = [...'abcdefghijklmnopqrstuvwxyz0123456789!"#$%&\'()*+,-.:;<=>@[\\]^_`{|}~']
+const hotkeys = [...'~abcdefghijklmnopqrstuvwxyz0123456789!"#$%&\'()*+,-.:;<=>@[\\]^_`{|}']
 
 export const helpView: View = {
   place: 'help',
@@ -24,15 +24,10 @@ export const helpView: View = {
 /** A view's controls in the order of Tab, each by the key that it is drawn under. */
 function controlsOf({ toolbar, blocks }: View): { id: string; key?: string }[] {
   const inBlock = (block: Block): { id: string; key?: string }[] => {
-    if (block.kind === 'input') return [{ id: `enter:${block.id}`, key: block.key }]
+    if (block.kind === 'input') return [{ id: `enter:${block.id}`, key: block.key }, { id: `input:${block.id}` }]
     return block.kind === 'buttons' ? block.buttons : []
   }
-  return [...toolbar, ...leavesOf(blocks).flatMap(inBlock)]
-}
-
-/** Whether the view still has the control that is drawn under this key. */
-export function hasControl(view: View, element: string): boolean {
-  return controlsOf(view).some(({ id }) => id === element.replace(/^input:/, 'enter:'))
+  return [...toolbar, ...leavesOf(blocks).flatMap(inBlock), { id: 'help' }]
 }
 
 export function spareKeys(view: View): string[] {
@@ -40,11 +35,22 @@ export function spareKeys(view: View): string[] {
   return hotkeys.filter(key => !taken.includes(key))
 }
 
-/** Tab would stop on the unseen buttons too. They come last, after the help's, so the first is met going forward. */
-export function pastSpareKeys(element: string, given: View, isHelping: boolean): string {
+// Claude Code keeps the focus as a number, not on a control. In a new view it could stand on a field, which would take
+// the hotkeys, or leave one in mid-sentence. So the unseen buttons are drawn first: a key that joins the toolbar leaves
+// them, and no field's number changes.
+
+/** Always the first button, and unseen. */
+export const restingPlace = `spare:${hotkeys[0]}`
+
+/** The number of a control in the order of Tab, or -1. */
+export function numberOf(element: string, view: View): number {
+  return [...spareKeys(view).map(key => `spare:${key}`), ...controlsOf(view).map(({ id }) => id)].indexOf(element)
+}
+
+/** Tab would stop on the unseen buttons too. Only Shift-Tab meets the last of them. */
+export function pastSpareKeys(element: string, view: View): string | undefined {
   if (!element.startsWith('spare:')) return element
-  const view = isHelping ? helpView : given
-  return (element === `spare:${spareKeys(view)[0]}` && controlsOf(view)[0]?.id) || 'help'
+  return controlsOf(view).at(element === `spare:${spareKeys(view).at(-1)}` ? -1 : 0)?.id
 }
 
 /** A space or a letter outside ASCII cannot be a hotkey. */

@@ -4,7 +4,7 @@ import { type EngineCalls, type ModCalls, quietly, type Size, type Turns } from 
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
 import type { Host } from './host.ts'
-import { hasControl } from './keys.ts'
+import { numberOf, restingPlace } from './keys.ts'
 import { hostModels } from './models.ts'
 import { parentRules } from './rules.ts'
 import { login } from './withheld.ts'
@@ -13,6 +13,9 @@ export type PluginOptions = { gateModel?: string; autoOpen?: boolean }
 
 /** The host trims the sizes to what the terminal can spare. */
 export const paneRequest = { id: 'decision-tree', title: 'Decision tree', rows: 40, columns: 100 }
+
+/** By then, a view that was asked for is on screen. */
+const drawnMs = 50
 
 export type Pane = {
   view: View
@@ -52,11 +55,17 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     pane.view = view
     $.ui.status(status)
     $.ui.invalidate('ui.render')
-    // Claude Code would move the focus to some other control, and a field there would take the hotkeys.
-    if (pane.ring && pane.ring !== 'help' && !hasControl(view, pane.ring)) focus('help')
+    if (pane.ring) keepFocus(pane.ring, before, view)
     pane.isHelping &&= view.place === before.place
     if (view.place !== before.place) pane.scrollTo = 'start'
     else if (view.reveal && view.reveal !== before.reveal) pane.scrollTo = { key: `box:${view.reveal}` }
+  }
+
+  function keepFocus(ring: string, before: View, view: View): void {
+    if (ring === restingPlace) return
+    const number = numberOf(ring, view)
+    if (number < 0 || view.place !== before.place) focus(restingPlace)
+    else if (number !== numberOf(ring, before)) $.clock.after(drawnMs, () => pane.ring === ring && focus(ring))
   }
 
   function focus(key: string): void {
@@ -121,7 +130,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     drawn() {
       const to = pane.scrollTo
       pane.scrollTo = undefined
-      if (to) $.clock.after(50, () => quietly($.ui.scroll({ in: id, to })))
+      if (to) $.clock.after(drawnMs, () => quietly($.ui.scroll({ in: id, to })))
     },
     isAsking: false,
     async call(use) {
@@ -155,6 +164,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
         pane.notify(running => running.act(action, tree))
       },
       help(isShown) {
+        if (pane.ring) focus(restingPlace)
         pane.isHelping = isShown
         pane.scrollTo = 'start'
         $.ui.invalidate('ui.render')
@@ -163,7 +173,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
       submit(action) {
         pane.handlers.press(action)
         // While the field has the focus, it takes the letters that are hotkeys.
-        focus(`enter:${action.type}`)
+        focus(restingPlace)
       },
     },
   }

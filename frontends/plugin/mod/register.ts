@@ -7,7 +7,7 @@ import { askRequest, dialogHint, holdQuestion } from './ask.ts'
 import { outlastBudget } from './budget.ts'
 import { draw } from './draw.ts'
 import type { On } from './host.ts'
-import { isTextWithoutHotkey, pastSpareKeys } from './keys.ts'
+import { helpView, isTextWithoutHotkey, pastSpareKeys } from './keys.ts'
 import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
 import { reopenIfRewound } from './rewind.ts'
 
@@ -121,8 +121,8 @@ export function register(on: On, options: PluginOptions): void {
   })
 
   on('ui.focus', { requestId: 'decision-tree' }, (_, e, next) => {
-    if (!pane) return next(e)
-    pane.ring = e.element && pastSpareKeys(e.element, pane.view, pane.isHelping)
+    if (!pane || e.origin.kind !== 'person') return next(e)
+    pane.ring = e.element && pastSpareKeys(e.element, pane.isHelping ? helpView : pane.view)
     return next(pane.ring ? { ...e, element: pane.ring } : e)
   })
 
