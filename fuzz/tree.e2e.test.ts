@@ -7,6 +7,9 @@ test('in any order of actions and endings, the laws of the tree hold', async () 
   const tally = await treeActions({ seed, count: 100 })
   const reached = [
     'deeper forks',
+    'ask jobs',
+    'conclude jobs',
+    'outdated conclusions shown',
     'late reports',
     'stale reports shown',
     'jobs ended by a closing',
@@ -28,8 +31,16 @@ test.each([
   ['stale report', 'tree/answer.ts', '!stale.includes(key)', 'true'],
   ['report of a stopped fork is shown', 'tree/reduce.ts', 'if (!isActive(run)) return tree', ''],
   ['still runs for a closed question', 'live/schedule.ts', 'if (abort) return { abort }', ''],
+  ['does not wait', 'live/schedule.ts', 'return !isFindingBelow(tree, key)', 'return true'],
+  ['outdated conclusion', 'tree/standing.ts', 'sameItems(then.runs, now.runs)', 'then'],
+  ['outdated conclusion', 'tree/standing.ts', 'sameItems(then.givens, now.givens)', 'then'],
   ['over the limit', 'live/schedule.ts', 'forks.length <', 'forks.length <='],
-  ['explored unasked', 'shared/browser.ts', "await this.#run('analyse', key)", "await this.#run('explore', key)"],
+  [
+    'paid for unasked',
+    'shared/browser.ts',
+    "await this.live.run('analyse', key)",
+    "await this.live.run('explore', key)",
+  ],
 ])('actions: "%s" is found with a fault planted in %s', async (message, file, from, to) => {
   await expect(treeActions({ seed, count: 1000, shrink: false }, { file, from, to })).rejects.toThrow(
     new RegExp(message),

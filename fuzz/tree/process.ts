@@ -38,8 +38,8 @@ export async function compileCore(fault?: Fault): Promise<Boot> {
     write: false,
     format: 'cjs',
     platform: 'node',
-    packages: 'external',
     external: [
+      'zod',
       '*/owner.ts',
       '*/guard.ts',
       '*/watch.ts',
@@ -49,11 +49,11 @@ export async function compileCore(fault?: Fault): Promise<Boot> {
       '*/version.ts',
       '*/require.ts',
     ],
-    define: { 'Date.now': 'now' },
+    define: { 'Date.now': 'worldTime' },
     banner: { js: '"use strict";' },
     plugins: fault ? [plant(fault)] : [],
   })
-  const parameters = ['module', 'require', 'now', 'setTimeout', 'clearTimeout']
+  const parameters = ['module', 'require', 'worldTime', 'setTimeout', 'clearTimeout']
   const load = compileFunction(outputFiles[0]?.text ?? '', parameters)
   return outside => {
     const outsideModule = {

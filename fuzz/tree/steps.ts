@@ -6,7 +6,7 @@ export type Side = 'pane' | 'tui'
 export type Step =
   /** Presses a button of the view drawn `age` steps ago: one that does `wish`, if there is one. */
   | { do: 'press'; side: Side; age: number; wish: string; which: number }
-  | { do: 'type'; side: Side; text: string }
+  | { do: 'type'; side: Side; field: 'other' | 'note' | 'ask' | 'given'; text: string }
   | { do: 'job'; which: number; news: 'report' | 'last report' | 'failure' | 'first reply' | 'cost' }
   /** The side's watchers of files, or its timers. */
   | { do: 'poll' | 'time out'; side: Side }
@@ -23,12 +23,35 @@ export const just = <const T>(...values: T[]): fc.Arbitrary<T> => fc.constantFro
 
 const side = just<Side>('pane', 'tui')
 const which = fc.nat(30)
-const wish = just('', '', '', 'pick', 'explore', 'explore', 'explore-all', 'open', 'show', 'confirm', 'stop', 'back')
+const wish = just(
+  '',
+  '',
+  '',
+  'pick',
+  'explore',
+  'explore',
+  'explore-all',
+  'open',
+  'show',
+  'confirm',
+  'stop',
+  'back',
+  'conclude',
+  'retract',
+)
 const news = just('report', 'report', 'report', 'last report', 'failure', 'first reply', 'first reply', 'cost')
 
 const single: [number, fc.Arbitrary<Step>][] = [
   [30, fc.record({ do: just('press'), side, age: just(0, 0, 0, 1, 2, 5), wish, which })],
-  [2, fc.record({ do: just('type'), side, text: just('Mine', '/clear', '') })],
+  [
+    4,
+    fc.record({
+      do: just('type'),
+      side,
+      field: just('other', 'note', 'ask', 'given'),
+      text: just('Mine', '/clear', ''),
+    }),
+  ],
   [20, fc.record({ do: just('job'), which, news })],
   [14, fc.record({ do: just('poll', 'poll', 'poll', 'time out'), side })],
   [6, fc.record({ do: just('follow'), side })],
@@ -48,12 +71,16 @@ const errands = just(
   'pick explore report open explore',
   'pick explore report open explore-all',
   'pick explore report edit-file explore',
+  'pick explore report open ask report',
+  'pick explore report conclude report back open ask report back',
+  'pick explore report conclude report back given',
 )
 
 const errand = fc.tuple(errands, side, which).map(([words, side, which]): Step[] => [
   { do: 'poll', side },
   ...words.split(' ').map((wish): Step => {
     if (wish === 'report') return { do: 'job', which, news: 'report' }
+    if (wish === 'ask' || wish === 'given') return { do: 'type', side, field: wish, text: 'Why?' }
     return wish === 'edit-file' ? { do: 'edit the file' } : { do: 'press', side, age: 0, wish, which }
   }),
 ])

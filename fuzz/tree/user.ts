@@ -1,44 +1,36 @@
 import type { Action } from '../../frontends/shared/actions.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
-import type { Block, Button, View } from '../../frontends/shared/view/blocks.ts'
+import { buttonsOf, leavesOf, type View } from '../../frontends/shared/view/blocks.ts'
 import type { Step } from './steps.ts'
 
-/** What a press allows: one fork for each list of keys in `explore`, and one handing over of an answer. */
-export type Wish = { tree: string | undefined; explore: string[][]; answer?: 'any' | { text: string } }
-
-const flatten = (block: Block): Block[] =>
-  block.kind === 'box'
-    ? block.blocks.flatMap(flatten)
-    : block.kind === 'row'
-      ? block.cells.flat().flatMap(flatten)
-      : [block]
+/** What a press allows: one paid job for each list in `jobs`, and one handing over of an answer. A fork goes by its key. */
+export type Wish = { tree: string | undefined; jobs: string[][]; answer?: 'any' | { text: string } }
 
 /** The action that a step takes in a view, if the view offers any. */
 export function actionIn(view: View, step: Step & { do: 'press' | 'type' }): Action | undefined {
-  const blocks = view.blocks.flatMap(flatten)
   if (step.do === 'type') {
-    const input = blocks.find(block => block.kind === 'input')
-    return input && { type: input.id, text: step.text }
+    const input = leavesOf(view.blocks).find(block => block.kind === 'input' && block.id === step.field)
+    return input && { type: step.field, text: step.text }
   }
-  const buttons: Button[] = [
-    ...view.toolbar,
-    ...blocks.flatMap(block => (block.kind === 'buttons' ? block.buttons : [])),
-  ]
   // Continue starts a program, and changes no tree.
-  const actions = buttons.map(({ action }) => action).filter(({ type }) => type !== 'continue')
+  const actions = buttonsOf(view)
+    .map(({ action }) => action)
+    .filter(({ type }) => type !== 'continue')
   const wished = actions.filter(({ type }) => type === step.wish)
   const offered = wished.length > 0 ? wished : actions
   return offered[step.which % offered.length]
 }
 
 export function wishOf(action: Action, view: View, controller: Controller): Wish {
-  const wish = { tree: view.tree, explore: [] }
+  const wish = { tree: view.tree, jobs: [] }
   if (action.type === 'explore') {
     // Without a key it means the latest pick, or the branch being read, whose key ends the view's place.
     const inView = [...controller.optionsInView(), controller.view(80).place.split(':').at(-1) ?? '']
-    return { ...wish, explore: [action.key ? [action.key] : inView] }
+    return { ...wish, jobs: [action.key ? [action.key] : inView] }
   }
-  if (action.type === 'explore-all') return { ...wish, explore: controller.optionsInView().map(key => [key]) }
+  if (action.type === 'explore-all')
+    return { ...wish, jobs: [...controller.optionsInView(), 'conclude'].map(job => [job]) }
+  if (action.type === 'ask' || action.type === 'conclude') return { ...wish, jobs: [[action.type]] }
   if (action.type === 'confirm') return { ...wish, answer: { text: action.text } }
   return action.type === 'edit' ? { ...wish, answer: 'any' } : wish
 }

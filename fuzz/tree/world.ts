@@ -7,13 +7,15 @@ import { setImmediate } from 'node:timers/promises'
 import type { ForkEvent } from '../../core/fork/events.ts'
 import type { Job, JobProgress } from '../../core/jobs/job.ts'
 import { type Options, optionsSchema } from '../../core/options.ts'
+import { staleReports } from '../../core/report/stale.ts'
 import type { Session } from '../../core/session.ts'
 import { readLines } from '../../core/store/file.ts'
 import { treeId } from '../../core/store/log.ts'
 import { nothingRead, type Replay, replay } from '../../core/store/replay.ts'
 import type { Question } from '../../core/transcript/question.ts'
-import type { Answer, NewEvent } from '../../core/tree/events.ts'
-import { isActive, type Tree } from '../../core/tree/tree.ts'
+import type { Answer, Basis, NewEvent } from '../../core/tree/events.ts'
+import { basisOf } from '../../core/tree/standing.ts'
+import { isActive, isFinding, type Tree } from '../../core/tree/tree.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
 import type { View } from '../../frontends/shared/view/blocks.ts'
 import type { Fork, Laws } from './laws.ts'
@@ -22,11 +24,12 @@ import { labels, resultOf } from './results.ts'
 import type { Side, Step } from './steps.ts'
 import { actionIn, type Wish, wishOf } from './user.ts'
 
-type Running = Fork & { side: Side; tell: (event: ForkEvent | { result?: NewEvent }) => void }
+type Running = Fork & { side: Side; basis: Basis; tell: (event: ForkEvent | { result?: NewEvent }) => void }
 type Process = Surroundings & { session: Session; controller: Controller; views: View[]; wishes: Set<Wish> }
 
 const sides: Side[] = ['pane', 'tui']
 const session = 'session'
+const isTraced = ({ run }: Job): boolean => isFinding(run) || run.kind === 'conclude'
 const idOf = ({ id }: Question): string => treeId(session, id)
 
 async function* progressFrom(told: AsyncIterable<Parameters<Running['tell']>[0]>): JobProgress {
@@ -96,7 +99,7 @@ export class World {
     await setImmediate()
     if (this.#broken) throw this.#broken
     for (const side of sides) this.processes[side].views.unshift(this.processes[side].controller.view(80))
-    const forks = this.#running.filter(({ job }) => job.run.kind === 'explore')
+    const forks = this.#running.filter(({ job }) => isFinding(job.run))
     for (const tree of new Set(forks.map(each => each.tree))) {
       const stored = this.#stored(tree)
       if (stored) this.#laws.forksRun(forks, stored, this.#options.parallel)
@@ -107,7 +110,8 @@ export class World {
   #checkUpToDate(side: Side): void {
     const view = this.processes[side].controller.view(80)
     const confirm = view.toolbar.find(({ action }) => action.type === 'confirm')
-    this.#laws.shows(view.tree, JSON.stringify(view), JSON.stringify(confirm) ?? '')
+    const givens = (view.tree && this.#stored(view.tree)?.givens) || []
+    this.#laws.shows(view.tree, JSON.stringify(view), JSON.stringify(confirm) ?? '', givens)
     this.#laws.closedWith(this.#running.filter(each => each.side === side && this.#stored(each.tree)?.closed))
   }
 
@@ -134,8 +138,9 @@ export class World {
     }
     const perform = (job: Job): JobProgress => {
       const events = new PassThrough({ objectMode: true })
-      const fork = { job, tree: idOf(job.tree.asking), side, tell: (event: object) => events.write(event) }
-      if (job.run.kind === 'explore') this.#checked(() => this.#laws.forkStarts(fork, wishes))
+      const basis = basisOf(job.tree, job.run.key, Object.keys(staleReports(job.tree)))
+      const fork = { job, tree: idOf(job.tree.asking), side, basis, tell: (event: object) => events.write(event) }
+      if (isTraced(job)) this.#checked(() => this.#laws.forkStarts(fork, wishes))
       this.#running.push(fork)
       return progressFrom(events)
     }
@@ -183,7 +188,8 @@ export class World {
       const live = session.attach(this.#asking)
       if (!live.tree.closed && live.tree.answer === undefined) this.#laws.answered.delete(live.log.id)
       if (side === 'pane') live.listen(true)
-      if (live !== before) live.explain().catch(() => {})
+      if (live !== before)
+        live.explain().catch(error => this.#checked(() => assert.match(error.message, /just failed/)))
     } else session.moveOn()
     const isOver = ({ tree }: Fork): boolean => !this.#isOpen || tree !== idOf(this.#asking)
     this.#laws.closedWith(
@@ -212,9 +218,9 @@ export class World {
     } else {
       this.#running = this.#running.filter(each => each !== fork)
       const isLate = !isActive(this.#stored(fork.tree)?.runs.find(({ id }) => id === run.id))
-      if (news !== 'failure' && run.kind === 'explore') this.#laws.forkReports(fork, isLate)
+      if (news !== 'failure' && isTraced(fork.job)) this.#laws.forkReports(fork, isLate)
       const hash = createHash('sha256').update(this.#fileText()).digest('hex')
-      const result = resultOf(run, news === 'report', [{ path: join(this.#folder, 'cited'), hash }])
+      const result = resultOf(run, news === 'report', [{ path: join(this.#folder, 'cited'), hash }], fork.basis)
       fork.tell(news === 'failure' ? {} : { result })
     }
   }
