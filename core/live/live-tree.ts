@@ -131,7 +131,10 @@ export class LiveTree {
   /** Explores each option that has no report, and then concludes. The conclusion shows as queued from the start. */
   async exploreAll(choice: Key, picks: Key[] = []): Promise<void> {
     const unexplored = optionKeys(this.tree, choice).filter(key => !this.tree.findings[key])
-    await Promise.all([...unexplored.map(key => this.explore(key, picks)), this.conclude(choice, picks)])
+    const jobs = [...unexplored.map(key => this.explore(key, picks)), this.conclude(choice, picks)]
+    // One that is refused does not stop the others, so this lasts until they have ended.
+    await Promise.allSettled(jobs)
+    await Promise.all(jobs)
   }
 
   /** Weighs a decision's reports, once those on their way are in. A current conclusion is not paid for again. */
