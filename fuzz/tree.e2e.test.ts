@@ -27,7 +27,7 @@ test('the reducer keeps a tree sound under any events', async () => {
 test.each([
   ['without a confirm', 'shared/browser.ts', 'answer.text === action.text', 'true'],
   ['without a confirm|answered twice', 'live/handover.ts', "answer.state !== 'withdrawn'", 'answer.state === null'],
-  ['stale report is shown as current', 'view/report.ts', 'stale[key]?.map', 'undefined?.map'],
+  ['stale report is shown as current', 'view/marks.ts', 'if (stale[key])', 'if (false)'],
   ['stale report', 'tree/answer.ts', '!stale.includes(key)', 'true'],
   ['report of a stopped fork is shown', 'tree/reduce.ts', 'if (!isActive(run)) return tree', ''],
   ['still runs for a closed question', 'live/schedule.ts', 'if (abort) return { abort }', ''],

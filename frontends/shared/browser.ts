@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util'
 import {
   type Answer,
   composeAnswer,
@@ -10,7 +9,6 @@ import {
   isActive,
   isRoot,
   isSet,
-  type JobKind,
   type Key,
   type LiveTree,
   madeWithout,
@@ -45,17 +43,12 @@ export type Outlets = {
   fill?: (text: string) => Promise<boolean>
 }
 
-/** A key that is held down repeats sooner than this. */
-const heldMs = 1000
-
 /** One front end's user on one tree: where they are, what they have picked, and what their actions do. */
 export class TreeBrowser {
   readonly live: LiveTree
   readonly #outlets: Outlets
   /** The navigation, and the tree that it was last brought in line with. */
   #last: { navigation: Navigation; tree: Tree }
-  /** The latest action, when it came, and when the same one came just before it. */
-  #latest: { action?: Action; at: number; repeats?: number } = { at: 0 }
   readonly #decidedBefore = new Map<Key, string | undefined>()
 
   constructor(live: LiveTree, outlets: Outlets) {
@@ -94,13 +87,11 @@ export class TreeBrowser {
     const { live } = this
     const { copy, fill } = this.#outlets
     const choice = choiceInView(this.tree, this.navigation)
-    const repeats = isDeepStrictEqual(action, this.#latest.action) ? this.#latest.at : undefined
-    this.#latest = { action, at: Date.now(), repeats }
     switch (action.type) {
       case 'explain':
-        return this.#run('explain', explainedAt(this.tree, rootOf(choice)))
+        return live.run('explain', rootOf(choice))
       case 'analyse':
-        return this.#run('analyse', action.key ?? this.#optionInView())
+        return live.run('analyse', action.key ?? this.#optionInView())
       case 'pick':
         return this.#pick(action.key)
       case 'open':
@@ -109,15 +100,12 @@ export class TreeBrowser {
         return action.key ? this.#explore(action.key, action.again) : this.#exploreInView()
       case 'explore-all':
         if (!this.tree.choices[choice]) throw new UserError('The question has to be explained first.')
-        for (const key of this.optionsInView()) this.#requireFreshPress('explore', key)
         return live.exploreAll(choice, this.#picks())
       case 'conclude':
-        this.#requireFreshPress('conclude', choice)
         if (exploredIn(this.tree, choice).length > 0) this.#move({ type: 'show', screen: 'conclusion' })
         return live.conclude(choice, this.#picks())
       case 'ask': {
         const key = this.#reportInView('A follow-up')
-        this.#requireFreshPress('ask', key)
         this.#move({ type: 'open', key })
         return live.ask(key, action.text)
       }
@@ -175,19 +163,6 @@ export class TreeBrowser {
     return key
   }
 
-  /** A key that is held down must not pay for one failure after another. */
-  #requireFreshPress(kind: JobKind, key: Key): void {
-    const { at, repeats } = this.#latest
-    const run = currentRun(this.tree, kind, key)
-    if (repeats === undefined || !run?.failure || at - Math.max(repeats, run.endedAt ?? 0) >= heldMs) return
-    throw new UserError('That has just failed. To try again, wait a second and press once more.')
-  }
-
-  #run(kind: JobKind, key: Key): Promise<unknown> {
-    this.#requireFreshPress(kind, key)
-    return this.live.run(kind, key)
-  }
-
   /** Of several questions, each is explained when it first comes on screen. */
   async #open(key: Key): Promise<void> {
     const { tree } = this
@@ -205,7 +180,7 @@ export class TreeBrowser {
   async #pick(key: Key): Promise<void> {
     this.#move({ type: 'pick', key })
     const isUnanalysed = this.#isPicked(key) && !isSet(key) && !optionAt(this.tree, key)?.reversible
-    if (this.live.options.cheap && isUnanalysed) await this.#run('analyse', key)
+    if (this.live.options.cheap && isUnanalysed) await this.live.run('analyse', key)
   }
 
   /** Resolved here, not in the view: keys can be pressed faster than a view is redrawn. */
@@ -220,7 +195,6 @@ export class TreeBrowser {
 
   async #explore(key: Key, again = false): Promise<unknown> {
     if (this.tree.findings[key] && !again) return this.#move({ type: 'open', key })
-    this.#requireFreshPress('explore', key)
     return this.live.explore(key, this.#picks())
   }
 

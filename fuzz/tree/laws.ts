@@ -27,17 +27,16 @@ export class Laws {
   }
 
   forkStarts({ job, tree }: Fork, wishes: Set<Wish>): void {
-    const { id, kind } = job.run
-    const key = kind === 'explore' ? job.run.key : kind
+    const { id, kind, key } = job.run
     // The narrowest wish first, so that a wider one is left for the fork that needs it.
     const [wish] = [...wishes]
-      .flatMap(each => (each.tree === tree ? each.jobs.filter(keys => keys.includes(key)) : []))
+      .flatMap(each => (each.tree === tree ? each.jobs.filter(jobs => jobs.includes(`${kind} ${key}`)) : []))
       .sort((one, other) => one.length - other.length)
-    assert(wish, `${kind} ${job.run.key} is paid for unasked`)
+    assert(wish, `${kind} ${key} is paid for unasked`)
     wish.length = 0
     this.#tally.add(kind === 'explore' ? `${key.length > 3 ? 'deeper ' : ''}forks` : `${kind} jobs`)
     if (kind !== 'conclude') return
-    assert(!isFindingBelow(job.tree, job.run.key), 'a conclusion does not wait for a finding')
+    assert(!isFindingBelow(job.tree, key), 'a conclusion does not wait for a finding')
     this.#weighed.set(id, { results: this.#reports.length, givens: job.tree.givens })
   }
 

@@ -1,9 +1,10 @@
+import { parentOf } from '../../core/tree/keys.ts'
 import type { Action } from '../../frontends/shared/actions.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
 import { buttonsOf, leavesOf, type View } from '../../frontends/shared/view/blocks.ts'
 import type { Step } from './steps.ts'
 
-/** What a press allows: one paid job for each list in `jobs`, and one handing over of an answer. A fork goes by its key. */
+/** What a press allows: one paid job for each list in `jobs`, as in `ask 1.a`, and one handing over of an answer. */
 export type Wish = { tree: string | undefined; jobs: string[][]; answer?: 'any' | { text: string } }
 
 /** The action that a step takes in a view, if the view offers any. */
@@ -23,14 +24,16 @@ export function actionIn(view: View, step: Step & { do: 'press' | 'type' }): Act
 
 export function wishOf(action: Action, view: View, controller: Controller): Wish {
   const wish = { tree: view.tree, jobs: [] }
-  if (action.type === 'explore') {
+  const options = controller.optionsInView()
+  const conclude = [`conclude ${parentOf(options[0] ?? '')}`]
+  if (action.type === 'explore' || action.type === 'ask') {
     // Without a key it means the latest pick, or the branch being read, whose key ends the view's place.
-    const inView = [...controller.optionsInView(), controller.view(80).place.split(':').at(-1) ?? '']
-    return { ...wish, jobs: [action.key ? [action.key] : inView] }
+    const inView = [...options, controller.view(80).place.split(':').at(-1) ?? '']
+    const keys = action.type === 'explore' && action.key ? [action.key] : inView
+    return { ...wish, jobs: [keys.map(key => `${action.type} ${key}`)] }
   }
-  if (action.type === 'explore-all')
-    return { ...wish, jobs: [...controller.optionsInView(), 'conclude'].map(job => [job]) }
-  if (action.type === 'ask' || action.type === 'conclude') return { ...wish, jobs: [[action.type]] }
+  if (action.type === 'explore-all') return { ...wish, jobs: [...options.map(key => [`explore ${key}`]), conclude] }
+  if (action.type === 'conclude') return { ...wish, jobs: [conclude] }
   if (action.type === 'confirm') return { ...wish, answer: { text: action.text } }
   return action.type === 'edit' ? { ...wish, answer: 'any' } : wish
 }
