@@ -103,16 +103,15 @@ export async function withQuestion(flags: HeadlessFlags, use: (headless: Headles
   }
 }
 
-/** Says which conversation was taken, before anything is spent on it, and offers the next few. */
+/** Unless it is this directory's only one, says which conversation was taken, and offers the next few. */
 function nameChoice(taken: Conversation, cwd: string): void {
   const name = ({ session, title }: Conversation): string => printable(`${session.slice(0, 8)}  ${title}`)
-  console.error(`Conversation ${name(taken)}`)
-  let offered = 0
+  const offers: string[] = []
   for (const other of conversationsIn(cwd)) {
-    if (other.session === taken.session) continue
-    console.error(`  or --session ${name(other)}`)
-    if (++offered === offeredConversations) return
+    if (other.session !== taken.session) offers.push(`  or --session ${name(other)}`)
+    if (offers.length === offeredConversations) break
   }
+  if (offers.length > 0 || taken.cwd !== cwd) console.error([`Conversation ${name(taken)}`, ...offers].join('\n'))
 }
 
 async function finish(running: Promise<Run | undefined>): Promise<Run> {

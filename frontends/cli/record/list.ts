@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs'
-import { optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
+import { directoriesOf, optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
 import { printable } from '../../../guard/guard.ts'
 import { listDecisions } from '../../shared/record/find.ts'
 import { askedAt, type Outcome, outcomeOf } from '../../shared/record/outcome.ts'
@@ -27,7 +27,8 @@ type ListFlags = { all?: boolean; json?: boolean; search?: string[] }
 
 export function list({ all, json, search }: ListFlags): void {
   const here = realpathSync('.')
-  const isNear = search ? inRepositoryOf(here) : (directory: string) => directory === here
+  const directories = directoriesOf(here)
+  const isNear = search ? inRepositoryOf(here) : (directory: string) => directories.includes(directory)
   const decisions = listDecisions(directory => all || isNear(directory), warn)
   for (const { notice } of decisions) if (notice) warn(notice)
   const rows = search ? found(decisions, search.join(' ')) : decisions.map(toRow)

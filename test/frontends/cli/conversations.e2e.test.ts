@@ -79,7 +79,7 @@ test("a worktree's conversation is found from the root, named, and explored in i
     `  or --session ${older.slice(0, 8)}  root go`,
   ])
   await dtree(lab, ['explain', '--session', older.slice(0, 8)])
-  expect([...(await dtree(lab, ['list', '--all']))]).toMatchObject([
+  expect([...(await dtree(lab, ['list']))]).toMatchObject([
     { session: older, directory: lab.project },
     { session: newer, directory: join(lab.project, '.claude/worktrees/feature'), reports: 1 },
   ])
@@ -93,7 +93,9 @@ test('CLAUDE_CODE_PROJECT_DIR_NAME is honoured where Claude Code honours it', as
     const env = { CLAUDE_CODE_PROJECT_DIR_NAME: name }
     await lab.run('claude', ['-p', `${name} go`], { env })
     await lab.run('claude', ['-p', 'elsewhere go'], { env, cwd: elsewhere })
-    expect((await dtree(lab, ['explain'], { env })).stderr).toMatch(new RegExp(`^Conversation \\w+  ${name} go\\nExpl`))
+    await dtree(lab, ['explain'], { env })
+    const forked = JSON.stringify(requestsOf(lab.model, 'explain').at(-1)?.body.messages)
+    expect([forked.includes(`${name} go`), forked.includes('elsewhere go')]).toEqual([true, false])
   }
   const env = { CLAUDE_CODE_PROJECT_DIR_NAME: 'shared' }
   const { session } = await dtree(lab, ['explore', 'a'], { env })
@@ -114,7 +116,7 @@ describe.skipIf(!has('tmux'))('Continue', () => {
     await eventually(() => tui.tmux('capture-pane', '-p', '-t', '1')).toMatch(
       /rehearsal in this.*SQLite or Postgres.* for \d/s,
     )
-    expect((await dtree(lab, ['explain'])).stderr).toBe(`Conversation ${session.slice(0, 8)}  go`)
+    expect((await dtree(lab, ['explain'])).stderr).toBe('')
     expect([requestsOf(lab.model, 'explain').length, requestsOf(lab.model, 'gate').length]).toEqual([1, 0])
 
     await tui.tmux('send-keys', '-t', '1', '-l', 'carry on')
