@@ -108,6 +108,13 @@ describe.skipIf(!has('tmux'))('going back to a question', () => {
   test("on a laptop, a fresh install leads from Claude Code's dialog to the pane, and back and forth", async () => {
     const lab = await labWithPlugin({ script: story({ main: askOne() }), settings: { tui: undefined } })
     const terminal = await startClaude(lab, laptop)
+    await terminal.say('first')
+    await typeInDialog(terminal, '/explain')
+    await terminal.waitFor('Enter /explain here')
+    await terminal.keys('C-u')
+    await terminal.waitForGone(/❯\s\/explain/)
+    await terminal.keys('Escape')
+    await terminal.waitForGone('Enter /explain here')
     await terminal.say('ask')
     await typeInDialog(terminal, '/explain')
     await terminal.waitFor(/❯\s\/explain.*Enter \/explain here/s)
@@ -117,10 +124,10 @@ describe.skipIf(!has('tmux'))('going back to a question', () => {
     await typeInDialog(terminal, '/explain b')
     if ((await terminal.waitFor(/own dialog|Enter \/explain here/)).includes('here')) await terminal.keys('Enter')
     await terminal.waitFor('Outcome of Postgres')
-    expect(requestsOf(lab.model, 'main')).toHaveLength(1)
+    expect(requestsOf(lab.model, 'main')).toHaveLength(2)
     await press(terminal, 'y', 'as Claude will get it')
     await press(terminal, 'y', 'Result:')
-    expect(requestsOf(lab.model, 'main')[1]?.toolResults[0]?.text).toMatch(/"="Postgres".*Outcome of Postgres/s)
+    expect(requestsOf(lab.model, 'main')[2]?.toolResults[0]?.text).toMatch(/"="Postgres".*Outcome of Postgres/s)
   })
 
   test("Escape leads to Claude Code's dialog, /explain leads back, and the TUI can answer past the dialog", async () => {
