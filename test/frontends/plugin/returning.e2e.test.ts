@@ -103,6 +103,9 @@ describe.skipIf(!has('tmux'))('going back to a question', () => {
     await rewind(terminal)
     expect((await lab.run('dtree', ['explore', 'b', '--reopen'])).stdout).toContain('Outcome of Postgres')
     expect(await listed(lab)).toMatchObject([{ state: 'unanswered', reports: 2 }])
+
+    await terminal.close()
+    expect(await (await startClaude(lab, {}, ['--continue'])).waitFor(question)).not.toContain('Outcome of')
   })
 
   test("on a laptop, a fresh install leads from Claude Code's dialog to the pane, and back and forth", async () => {
