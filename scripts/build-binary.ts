@@ -43,7 +43,9 @@ try {
   })
   // With these, a repository's bunfig.toml could run code in the guard, and its .env could choose the policy.
   const noAutoload = ['bunfig', 'dotenv', 'tsconfig', 'package-json'].map(file => `--no-compile-autoload-${file}`)
-  const flags = ['--compile', '--bytecode', ...noAutoload, `--outfile=${resolve(outfile)}`]
+  // Without --aot, Bun spends half of each start on the shell parser's wasm. The guard reads hostile text, hence the checks.
+  const ahead = ['--aot', '--aot-harden=proof-checks,bounds-checks']
+  const flags = ['--compile', ...ahead, ...noAutoload, `--outfile=${resolve(outfile)}`]
   await execa(join(bun, 'bin/bun'), ['build', ...flags, 'main.js'], { cwd: outdir })
   console.log(`Wrote ${outfile}`)
 } finally {

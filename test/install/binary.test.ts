@@ -54,8 +54,26 @@ test('the other commands answer the same, under a policy and under a broken one'
   await expectSame(['check', 'ls'])
 })
 
-test('it installs itself', async () => {
+test('it reads policies as people save them, and folds accents and case in a denied name', async () => {
+  const { expectSame, write } = alone()
+  const policy = '\uFEFFdeny.paths = ["Clé*"]\r\n[commands.tool]\r\noperands = { pattern = "v\\\\d+" }\r\n'
+  const lines = ['cat CLE\u0301S', 'cat clef', 'tool v1', 'tool x']
+    .map(command => JSON.stringify({ command }))
+    .join('\n')
+  write(ownPolicy, policy)
+  expect((await expectSame(['check', '--jsonl'], lines)).match(/(?<="allowed":)\w+/g)).toEqual([
+    'false',
+    'true',
+    'true',
+    'false',
+  ])
+  write(ownPolicy, Buffer.from(policy, 'utf16le'))
+  await expectSame(['check', '--jsonl'], lines)
+})
+
+test('it writes and trusts a policy, and installs itself', async () => {
   const { run, at, binary } = alone()
+  for (const command of ['init', 'trust', 'untrust']) expect(await run(command)).toMatchObject({ exitCode: 0 })
   await run('install', 'claude')
   expect(readFileSync(at('home/.claude/settings.json'), 'utf8')).toContain(`"${binary} hook --defer"`)
 })
