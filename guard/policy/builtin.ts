@@ -9,9 +9,16 @@ import { mergeTables } from './merge.ts'
 export const builtinTables = [...mergeTables(builtinLayers.flatMap(layer => entriesOf(layer, builtinLayers)))]
 export const builtinDenials = [...mergeDeniedCommands(builtinLayers)]
 
-/** A function, so that only the refusal of one of `packPrograms` pays for parsing them. */
+/**
+ * The packs' tables for naming and describing a pack, without what only `run` or a message needs. A function, so that
+ * an allowed check does not parse them.
+ */
 export function packTables(): [string, Table][] {
-  return [...mergeTables(toolchainLayers().flatMap(layer => entriesOf(layer, builtinLayers)))]
+  const tables = mergeTables(toolchainLayers().flatMap(layer => entriesOf(layer, builtinLayers)))
+  return [...tables].map(([name, { before, env, unset, scratch, starts, caveat, hint, ...rest }]) => [
+    name,
+    { ...rest, refuse: {} },
+  ])
 }
 
 export const packPrograms = packTables().flatMap(([name, { aliases = [] }]) =>
