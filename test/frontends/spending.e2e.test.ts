@@ -27,7 +27,7 @@ test('headless, a likely miss is told before the fork that pays for it, and only
   await age(lab, session, 6 * 60_000)
   expect((await lab.run('dtree', ['explain'])).stdout).toContain(expired)
   const { stderr } = await lab.run('dtree', ['explore', 'all'])
-  expect(stderr.split('\n')[0]).toBe(expired)
+  expect(stderr).toContain(`${expired}\nExploring A`)
   expect(stderr.match(/full price/g)).toHaveLength(1)
 })
 

@@ -102,6 +102,8 @@ test.skipIf(!has('tmux'))("from the pane, a fork has its parent's flags and its 
   await terminal.say('go')
   await terminal.waitFor('Meaning of SQLite')
   await prompt(terminal, '/explain a')
+  await terminal.waitFor('refused $ git log')
+  await terminal.click('Guard')
   await terminal.waitFor('Claude Code: Permission to use Bash')
   expect(toldToFork(lab)).toEqual(containing(calls().map(([, expected]) => expected)))
   expectSamePrefix(requestsOf(lab.model, 'main').at(-1), requestsOf(lab.model, 'explore')[0])
