@@ -28,7 +28,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     expect(await terminal.waitFor(question)).toContain(label)
     await terminal.waitFor('No server to run')
     await terminal.keys('b', 'x')
-    await terminal.waitFor('It suits the two replicas')
+    await terminal.waitFor('Both replicas see the same links')
     await terminal.keys('x')
     expect(await terminal.waitFor('query through a pool')).toMatch(/refused/i)
     await terminal.keys('y')
