@@ -54,7 +54,7 @@ function laidOut(state: ViewState, key: Key, explaining: Block[], layout: Layout
     extras > 1 && gap,
     ...optionBoxes(state, keys, layout).flatMap(box => present(box, extras > 2 && gap)),
     !tree.closed && field('other', 'o', 'Other', 'your own answer'),
-    !tree.closed && field('given', '!', 'What matters', 'a need or a limit that forks should weigh'),
+    !tree.closed && field('given', '!', 'What matters', 'a need that forks should weigh'),
     ...givenBlocks(state, lines),
     extras > 1 && verdict.length > 0 && gap,
     ...verdict,

@@ -12,7 +12,7 @@ const deciding: Keys = {
 const looking: Keys = {
   '+, ], =': "Details; each report in turn; a report's diff",
   'v, m, l': "Compare; map the tree; the guard's verdicts",
-  'u, t': 'Back; to the top',
+  'u, t, <': 'Back; to the top; reopen a question after a rewind',
   '1 to 9, w': 'Another decision of this reply; earlier questions',
 }
 
