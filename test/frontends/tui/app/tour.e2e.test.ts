@@ -124,8 +124,8 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
 
     const other = await lab.converse('another thing')
     const list = await press(tui, '/', 'Conversations in this directory')
-    // This one, the other, and the branch that was continued. None of the forks.
-    expect(list.match(/ [0-9a-f]{8} {2}\d: /g)).toHaveLength(3)
+    // This one and the other. Neither the forks, nor the continued branch, in which nothing has been said.
+    expect(list.match(/ [0-9a-f]{8} {2}\d: /g)).toHaveLength(2)
     expect(list).toMatch(new RegExp(`${other.slice(0, 8)}  1: .*● .*${session.slice(0, 8)}`, 's'))
     await press(tui, 'Enter', 'Heard: another thing')
     await eventually(() => forksOf(lab)).toEqual([])
@@ -146,7 +146,8 @@ describe.skipIf(!has('tmux'))('the terminal app, without the plugin', { timeout 
     await tui.keys('b', 'x')
     await tui.waitFor('www')
     await press(tui, 'x', '› B Postgres')
-    await press(tui, 'End', '90,000 more')
+    await press(tui, 'End', 'This fork')
+    await press(tui, 'PPage', /and 90,000\s/)
     process.kill(processesOf(lab).find(({ command }) => command.includes('dtree.cjs'))?.pid ?? Number.NaN, 'SIGTERM')
     await tui.waitFor('exit 143')
   })
