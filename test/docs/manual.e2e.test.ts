@@ -27,7 +27,9 @@ test('the plugin page lists exactly the hooks, calls and variables that Claude C
     found('register.js hooks: ', /\w+\.\w+/g),
   )
   expect(listed(/\$\.\w+\.\w+/g)).toEqual(found(' calls: ', /\$\.\w+\.\w+/g))
-  expect(listed(/DECISION_TREE_\w+/g)).toEqual(found(' env reads: ', /\w+/g))
+  const variables = found(' env reads: ', /\w+/g)
+  expect(listed(/DECISION_TREE_\w+/g)).toEqual(variables.filter(name => name.startsWith('DECISION_TREE_')))
+  expect(variables.filter(name => !page.includes(`\`${name}\``))).toEqual([])
   for (const [name, option] of Object.entries(pluginManifest.userConfig)) {
     expect(page).toMatch(new RegExp(`\\| \`${name}\` +\\| \`${option.default}\``))
   }
