@@ -31,7 +31,9 @@ export function buildPolicy(added: Layer[], context: Context, fork?: ForkScope):
   const builtins = new Map(builtinTables)
   for (const table of tables.values()) refuseBundles(table, builtins.get(table.name))
   for (const entry of entries) if (!entry.layer.builtin) checkEntry(entry, tables)
-  for (const entry of entries) if (entry.layer.trusted && opens(entry)) locateProgram(entry, tables, context)
+  // An agent that moves into a worktree or another repository meets the same file again, with another root.
+  const lastCopies = new Set(new Map(added.flatMap(each => (each.trusted ? [[each.text ?? each, each]] : []))).values())
+  for (const entry of entries) if (lastCopies.has(entry.layer) && opens(entry)) locateProgram(entry, tables, context)
   for (const layer of added) {
     for (const { subject, path } of listDenials(layer, 'commands')) {
       const above = takesAsOperand(withoutAliases(subject, tables), tables)

@@ -126,10 +126,16 @@ describe("the project's own program", () => {
   test('needs trust', () => {
     expect(judge('./bin/tool show', build(layer(tables, { trusted: false })), machine()).allowed).toBe(false)
   })
+  test("is the worktree's own, where the agent has moved into one", () => {
+    const root = '/home/me/repo/.claude/worktrees/a'
+    expect(judge('./bin/tool show', build(layer(tables), layer(tables, { root })), machine({}, root))).toMatchObject({
+      run: expect.stringContaining(`'${root}/bin/tool'`),
+    })
+  })
   test('is an error where it is ambiguous', () => {
     expect(() => layer('[commands."./../tool"]')).toThrow('a ./path in the project')
     expect(() => build(layer(tables, { root: '/a=b' }))).toThrow('for an assignment')
-    expect(() => build(layer(tables), layer(tables, { root: '/home/me/repo/a' }))).toThrow(
+    expect(() => build(layer(tables), layer(`${tables}\n# Another file`, { root: '/home/me/repo/a' }))).toThrow(
       'another file gives this name',
     )
   })
