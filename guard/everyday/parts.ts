@@ -7,6 +7,9 @@ import { quote } from '../shell/quote.ts'
 /** One simple command, without its assignments and redirections. `text` is in a form that the guard can read. */
 export type Part = { words: string[]; text: string; cwd: string }
 
+/** A `cd` in one of these ends with it. */
+const subshells: SyntaxNode['type'][] = ['Subshell', 'CommandExpansion', 'ProcessSubstitution']
+
 type Word = { text: string; value: string }
 
 /**
@@ -31,7 +34,9 @@ export async function partsOf(command: string, { cwd: start, home }: Context): P
       add([node.name, ...words])
       if (node.name.value === 'cd') cwd = posix.resolve(cwd, fromHome(words.at(-1)?.value ?? '~'))
     }
+    const outside = cwd
     forEachChild(node, visit)
+    if (subshells.includes(node.type)) cwd = outside
   }
   visit(parse(command))
   return parts

@@ -47,10 +47,15 @@ export function ruleForCommand(rules: HostRule[], line: Approved[], home: string
   })
 }
 
-/** With its redirections, without them, and from its last subcommand on: `git -C sub log -p` is also `git log -p`. */
+/**
+ * With its redirections, without them, and from its last subcommand on, by each of its names: `git -C sub log -p` is
+ * also `git log -p`, `npm list` is `npm ls`, and `bin/tool` is `./bin/tool`.
+ */
 function spellingsOf({ command, table }: Approved): string[] {
   const words = command.words.map(({ text }) => text)
-  const last = table.name.split(' ').at(-1)
-  const shortened = words.flatMap((word, at) => (word === last ? [[table.name, ...words.slice(at + 1)]] : []))
-  return [[...words, ...command.redirections], words, ...shortened.slice(0, 8)].map(each => each.join(' '))
+  const parents = table.name.split(' ')
+  const names = [parents.pop() as string, ...(table.aliases ?? [])]
+  const places = parents.length === 0 ? [0] : words.flatMap((word, at) => (names.includes(word) ? [at] : []))
+  const shortened = places.slice(0, 8).flatMap(at => names.map(name => [...parents, name, ...words.slice(at + 1)]))
+  return [[...words, ...command.redirections], words, ...shortened].map(each => each.join(' '))
 }

@@ -49,7 +49,9 @@ test('with no policy, reads inside the project are approved and nothing is denie
 
 test('a search skips nothing that the user has not denied, and diff follows no link', async () => {
   const { decide } = user()
-  expect(JSON.stringify(await decide('grep -r x .'))).not.toContain('--exclude')
+  for (const command of ['grep -r x .', 'git log -p', 'diff -r config odd']) {
+    expect(JSON.stringify(await decide(command)), command).not.toContain('exclude')
+  }
   expect(await decide('diff -r config odd')).toMatchObject({
     input: { command: expect.stringContaining('--no-dereference') },
   })
@@ -83,9 +85,11 @@ const denied = [
     'cat "$HOME/.env"',
   ],
   ...['for x in 1; do git push; done', 'make; cd config; cat prod/db.yml'],
+  ...['(cd odd && make); cat config/prod/db.yml', 'echo $(cd odd; pwd); cat config/prod/db.yml'],
 ]
 const undecided = [
   ...['rm a.txt', 'terraform plan', 'bash -c ls', 'sort -o a.txt', 'mytool --write', 'cat .git/index'],
+  '(cd config && make); cat prod/db.yml',
   ...['cat > notes <<EOF\ncat .env\nEOF', 'git commit -m "curl; cat .env"', 'cp .env.example .env'],
 ]
 
@@ -121,6 +125,15 @@ test.each(['deny', 'ask'])("what Claude Code's %s rules cover is left to Claude 
     ],
   })
   expect(await decide('rg x')).toMatchObject({ input: { command: expect.stringContaining('config') } })
+})
+
+test("a rule of Claude Code's covers a command under each of its names", async () => {
+  const permissions = { ask: ['Bash(npm ls:*)', 'Bash(npm why:*)', 'Bash(./bin/tool a)'] }
+  const tables = 'use = ["node"]\ncommands."./bin/tool".operands = "name"'
+  await user({ [settings]: JSON.stringify({ permissions }), [paths.user]: tables }).expectAll({
+    approve: ['npm root', 'bin/tool b'],
+    defer: ['npm list --json', 'npm explain a', 'bin/tool a'],
+  })
 })
 
 test('under blockReadsOutsideWorkingDirectories, the rest of the repository is outside', async () => {
