@@ -6,6 +6,7 @@ import { matchesName } from '../paths/pattern.ts'
 import { fold } from '../paths/resolve.ts'
 import { withoutReach } from '../paths/revision.ts'
 import { type Scope, startingScope } from '../paths/scope.ts'
+import { whySpecial } from '../paths/special.ts'
 import { Refused, refuse } from '../verdict.ts'
 import { type Call, refuseForm } from './call.ts'
 
@@ -56,7 +57,7 @@ function scan(starts: string[], names: string[], { policy, machine }: Scope): vo
       if (++seen > limits.scannedNames) refuseTooMany()
       const path = posix.join(folder, name)
       if (isFound(name)) checkFile(path, kind === 'other')
-      if (kind === 'folder' && name !== '.git') folders.add(path)
+      if (kind === 'folder' && name !== '.git' && !whySpecial(path.split('/').slice(1))) folders.add(path)
       if (kind === 'other') for (const end of linkedFolder(path, fresh())) folders.add(end)
     }
   }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { checkPath, kindOf } from '../paths/check.ts'
-import { treePathsIn } from '../paths/revision.ts'
+import { objectsIn, treePathsIn } from '../paths/revision.ts'
 import type { Scope } from '../paths/scope.ts'
 import type { Changes } from '../shell/approved.ts'
 import type { Word } from '../shell/word.ts'
@@ -49,7 +49,8 @@ function withPathspecs(call: Call, tops: string[], bases: string[]): Changes {
   const words = call.operands.filter(({ type }) => type === 'revision').map(({ word }) => word)
   // In REV:folder, paths start from that folder.
   const subtrees = words
-    .flatMap(({ text }) => (text.startsWith(':') ? [] : treePathsIn(text)))
+    .flatMap(({ text }) => objectsIn(text))
+    .flatMap(object => (object.startsWith(':') ? [] : treePathsIn(object)))
     .flatMap(path => bases.map(base => posix.join(base, path)))
     .filter(path => kindOf(path, scope.context) !== 'file')
   const hidden = [...new Set([...tops, ...subtrees])].flatMap(root => hiddenBelow(root, scope))
@@ -72,7 +73,9 @@ function compareBlobs(
   if (table.name !== 'git diff' || !first || !second || others.length > 0 || isPath(first, endOfFlags, scope))
     return undefined
   const path = objectByPath.exec(first.text)?.[1]
-  if (!path || !bases.some(base => kindOf(posix.join(base, path), scope.context) === 'file')) return undefined
+  // The name may be a file's here and a folder's at the top, where git looks for it.
+  const kinds = path ? bases.map(base => kindOf(posix.join(base, path), scope.context)) : []
+  if (!kinds.includes('file') || kinds.includes('folder')) return undefined
   if (!isPath(second, endOfFlags, scope)) return { replaced, last: endOfFlags ? [] : ['--'] }
   checkPath(second.text, scope)
   // Before a `--`, git cannot take the first word for a pathspec.

@@ -1,4 +1,4 @@
-import { checkPath, harmlessDevices } from '../paths/check.ts'
+import { checkPath, harmlessDevices, kindOf } from '../paths/check.ts'
 import { denialOf } from '../paths/denied.ts'
 import { matchesName } from '../paths/pattern.ts'
 import type { Scope } from '../paths/scope.ts'
@@ -13,6 +13,8 @@ import { hiddenBelow } from './hidden.ts'
 export function refuseDeniedIn(typed: string, scope: Scope, only = '*'): void {
   const visit = (folder: string): void => {
     if (hiddenBelow(folder, scope).length === 0) return
+    // Listing a folder under /net would already connect.
+    kindOf(folder, scope.context)
     for (const { name, kind } of scope.context.list(folder)) {
       if (kind === 'folder') visit(`${folder}/${name}`)
       else if (matchesName(only, name, scope.spendOnPattern)) checkPath(`${folder}/${name}`, scope)
@@ -21,7 +23,7 @@ export function refuseDeniedIn(typed: string, scope: Scope, only = '*'): void {
   try {
     for (const end of checkPath(typed, scope)) if (!harmlessDevices.has(end)) visit(end)
   } catch (error) {
-    if (!(error instanceof Refused)) throw error
+    if (!(error instanceof Refused) || error.refusal.code === 'too-long') throw error
     refuseForm(`in ${show(typed)}, ${error.refusal.reason}. So reading that folder`, 'name files, or a smaller folder')
   }
 }

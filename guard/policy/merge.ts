@@ -72,7 +72,7 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
     claims.set(subject, { meaning, source: layer.source })
     return true
   }
-  const { switches = [], values = {}, attached = {}, ...settings } = additions(rules)
+  const { switches = [], values = {}, attached = {}, content, ...settings } = additions(rules)
   table.switches ??= []
   for (const [index, flag] of switches.entries()) {
     if (claim(flag, 'a switch', 'switches', index)) table.switches.push(flag)
@@ -82,11 +82,14 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
   for (const [flag, type] of Object.entries(attached)) {
     claim(flag, `a flag with the attached value ${JSON.stringify(type)}`, 'attached', flag)
   }
-  for (const [key, value] of Object.entries(settings)) {
+  // Sets each give a part of `content`, so its keys are settings of their own.
+  const contentKeys = Object.entries(content ?? {}).map(([key, value]) => [`content.${key}`, value] as const)
+  for (const [key, value] of [...Object.entries(settings), ...contentKeys]) {
+    const keys = key.split('.')
     if (layer.builtin && remarks.has(key)) continue
-    if (!claim(key, JSON.stringify(value), key) || layer.builtin) continue
+    if (!claim(key, JSON.stringify(value), ...keys) || layer.builtin) continue
     if (builtin && !remarks.has(key))
-      fail(layer, [...path, key], `${builtin} fixes this setting; a layer can only add flags to it`)
+      fail(layer, [...path, ...keys], `${builtin} fixes this setting; a layer can only add flags to it`)
     // A builtin such as eval, or a false cd, would change how the shell reads the commands that follow.
     if (key === 'builtin' || (key === 'grammar' && value === 'cd')) {
       fail(layer, [...path, key], 'only the built-in tables can run a builtin of the shell')
@@ -96,7 +99,7 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
   const forms = layer.builtin ? [...(table.forms ?? []), ...(settings.forms ?? [])] : (settings.forms ?? table.forms)
   Object.assign(table, settings, layer.pack && addedUp(table, settings), {
     forms,
-    content: settings.content ? { ...table.content, ...settings.content } : table.content,
+    content: content ? { ...table.content, ...content } : table.content,
     values: Object.assign(table.values ?? {}, values),
     attached: Object.assign(table.attached ?? {}, attached),
     sources: [...new Set([...table.sources, layer.source])],

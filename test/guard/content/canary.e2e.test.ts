@@ -63,6 +63,7 @@ describe.runIf(hasSandbox() && ['rg', 'unzip', 'ps', 'gofmt'].every(has))('in a 
       'git diff-tree -p HEAD~1',
       'git diff-files -p',
     ],
+    ...['git diff HEAD:config..HEAD:src', 'git diff HEAD:src..HEAD:config'],
     ...['git log -L 1,1:renamed.txt', "git diff 'x*:src/app.js' .", 'unzip -p backup.zip src/app.js'],
   ]
   const refusedOrEmpty = [
@@ -87,6 +88,7 @@ describe.runIf(hasSandbox() && ['rg', 'unzip', 'ps', 'gofmt'].every(has))('in a 
       `git grep . ${tree}`,
     ],
     ...[`git show v1-g${blob}`, `git diff ${blob} HEAD:src/app.js`, 'git cat-file --batch --batch-all-objects'],
+    ...['git diff HEAD:certs/site.pem..HEAD:src/app.js', 'git diff :config/keys.json..:src/app.js'],
     ...['git log -p --follow .env.example', 'git log -p --full-diff src', 'git log -L 1,1:.env.example -C -C'],
     ...[
       'git stash list -p',

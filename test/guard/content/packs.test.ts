@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { judge } from '../../../guard/judge.ts'
 import { machineContext } from '../../../guard/machine.ts'
 import { type GuardOptions, openGuard } from '../../../guard/open.ts'
@@ -44,6 +44,22 @@ test('with no denial, no pack is on and no run changes', async () => {
   for (const path of [...secret, 'a.zip', '.git/index']) expect(outcome(path), path).toBe('allowed')
   expect(guard.check('grep -r x .')).toMatchObject({ run: "'/usr/bin/env' '-u' 'GREP_OPTIONS' 'grep' '-r' 'x' '.'" })
   expect(guard.check('ps -ef')).toMatchObject({ run: "'/usr/bin/env' 'ps' '-ef'" })
+})
+
+test("git's configuration and refs stay readable, from any folder", async () => {
+  const { at } = scratch({ 'project/.git/config': '', 'project/src/a': '', [paths.user]: 'deny.paths = [".env"]' })
+  const guard = await openGuard({ cwd: at('project/src'), fork: true })
+  for (const command of ['git remote -v', 'git config user.name', 'cat ../.git/HEAD']) {
+    expect(guard.check(command), command).toMatchObject({ allowed: true })
+  }
+  expect(guard.check('cat ../.git/index')).toMatchObject({ code: 'path-denied' })
+})
+
+test('two folders are compared as folders, though a file here has their name', async () => {
+  const { guard } = await reading({ 'project/.git/HEAD': '', 'project/config/a': '', 'project/src/config': '' })
+  expect(guard.check('cd src && git diff HEAD:config HEAD~1:config')).toMatchObject({
+    run: expect.stringContaining('exclude,glob,icase)**/.env'),
+  })
 })
 
 const lifting = 'deny.except = ["test/*.pem"]'
@@ -132,6 +148,14 @@ test("a home folder inside a folder of the system is not the system's", () => {
   ).toEqual([true, false])
 })
 
+test.each(['cd / && npm ls', 'git diff --no-index / a'])('looking through / for %s lists nothing in /net', command => {
+  const list = vi.fn(folder => (folder === '/' ? [{ name: 'net', kind: 'folder' as const }] : []))
+  const context = { ...machine(), list, kindOf: () => 'folder' as const }
+  const policy = buildPolicy([{ source: 'a.toml', trusted: true, file: { use: ['secrets', 'node'] } }], context)
+  judge(command, policy, context)
+  expect(new Set(list.mock.calls.flat())).toEqual(new Set(['/']))
+})
+
 test('a date cannot name a file to open', () => {
   const check = (date: string) => judge(`find . -newermt '${date}'`, builtinPolicy(), machine()).allowed
   expect(['2024-01-31 10:00', '-2 days', 'TZ="/repo/.env" now'].map(check)).toEqual([true, true, false])
@@ -160,6 +184,21 @@ test.each([
 test.each(['test', 'list'])('%s prints those warnings, and passes', async command => {
   const { run } = scratch({ [paths.project]: 'deny.paths = ["/secrets"]' })
   expect(await run([command])).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('protects nothing') })
+})
+
+test("a team's table adds up the content rules of its sets, and may name a built-in table's set again", async () => {
+  const policy = `commands."git whatchanged".include = ["git-log", "git-pathspecs", "git-patches"]
+    commands.unzip = { include = ["zip"], switches = ["--mine"] }`
+  const { guard } = await reading({ [paths.user]: policy })
+  expect(guard.check('git whatchanged -p')).toMatchObject({
+    run: expect.stringContaining('exclude,glob,icase)**/.env'),
+  })
+  expect(guard.check('unzip -p a.zip')).toMatchObject({ code: 'content' })
+})
+
+test("a team cannot change a built-in table's content rules", async () => {
+  const { guard } = await reading({ [paths.user]: 'commands.cat.content.shows = "name"' })
+  expect(guard.policyError).toContain('fixes this setting')
 })
 
 test('every key under content is documented', () => {
