@@ -72,11 +72,16 @@ function compareBlobs(
   const [first, second, ...others] = operands.map(({ word }) => word)
   if (table.name !== 'git diff' || !first || !second || others.length > 0 || isPath(first, endOfFlags, scope))
     return undefined
-  const path = objectByPath.exec(first.text)?.[1]
-  // The name may be a file's here and a folder's at the top, where git looks for it.
-  const kinds = path ? bases.map(base => kindOf(posix.join(base, path), scope.context)) : []
-  if (!kinds.includes('file') || kinds.includes('folder')) return undefined
-  if (!isPath(second, endOfFlags, scope)) return { replaced, last: endOfFlags ? [] : ['--'] }
+  const isFile = ({ text }: Word): boolean => {
+    const path = objectByPath.exec(text)?.[1]
+    // The name may be a file's here and a folder's at the top, where git looks for it.
+    const kinds = path ? bases.map(base => kindOf(posix.join(base, path), scope.context)) : []
+    return kinds.includes('file') && !kinds.includes('folder')
+  }
+  // git compares a file only with a file, so one of two objects will do. The other may have been renamed since.
+  const isAgainstDisk = isPath(second, endOfFlags, scope)
+  if (!isFile(first) && (isAgainstDisk || !isFile(second))) return undefined
+  if (!isAgainstDisk) return { replaced, last: endOfFlags ? [] : ['--'] }
   checkPath(second.text, scope)
   // Before a `--`, git cannot take the first word for a pathspec.
   return endOfFlags ? { replaced } : { replaced: new Map([...replaced, [second, []]]), last: ['--', second.text] }

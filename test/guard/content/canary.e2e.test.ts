@@ -89,6 +89,7 @@ describe.runIf(hasSandbox() && ['rg', 'unzip', 'ps', 'gofmt'].every(has))('in a 
     ],
     ...[`git show v1-g${blob}`, `git diff ${blob} HEAD:src/app.js`, 'git cat-file --batch --batch-all-objects'],
     ...['git diff HEAD:certs/site.pem..HEAD:src/app.js', 'git diff :config/keys.json..:src/app.js'],
+    ...['git diff HEAD:config HEAD:src/app.js', 'git diff HEAD HEAD:src/app.js'],
     ...['git log -p --follow .env.example', 'git log -p --full-diff src', 'git log -L 1,1:.env.example -C -C'],
     ...[
       'git stash list -p',

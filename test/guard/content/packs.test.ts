@@ -62,6 +62,13 @@ test('two folders are compared as folders, though a file here has their name', a
   })
 })
 
+test('a file is compared with its version under an old name, where git takes no pathspec', async () => {
+  const { guard } = await reading({ 'project/.git/HEAD': '', 'project/new.md': '' })
+  expect(guard.check('git diff HEAD~1:old.md HEAD:new.md')).toMatchObject({
+    run: expect.stringMatching(/'HEAD:new.md' '--'$/),
+  })
+})
+
 const lifting = 'deny.except = ["test/*.pem"]'
 
 test.each([
