@@ -16,6 +16,8 @@ export const limits = {
   /** What the globs and braces of one command line may spell out to, and the names that they may look through. */
   spelledWords: 2000,
   globNames: 100_000,
+  /** In one word. The glob library reads on to the word's end for each [ that is never closed. */
+  globBrackets: 32,
   policyBytes: 1_048_576,
   /** In one policy file, counting a set again for each table that includes it. */
   policyRules: 100_000,

@@ -33,6 +33,7 @@ export function patternsOf({ text, shape, span }: TypedWord, source: string, hom
   const typed = source.slice(...span)
   // An empty pair of quotes changes what bash does, as in ""~, and leaves no trace in the shape.
   if (!findExpansion(text, shape, home) || /''|""/.test(typed) || typed.length > limits.pathLength) return undefined
+  if (shape.split('[').length - 1 > limits.globBrackets) return undefined
   const isFromHome = /^~(?:\/|$)/.test(typed)
   // To zsh, =ls is the path of ls. Quoting it would run something other than what was meant.
   if (/(?:^|[=:{,}])~|^=\w/.test(isFromHome ? shape.replace('~', '/') : shape)) return undefined

@@ -26,10 +26,13 @@ export function spellOut(
   const spend = searchBudget()
   const spellings: Spelling[] = []
   let count = 0
+  let length = 0
   const spell = (word: TypedWord): string[] => {
     const patterns = patternsOf(word, source, context.home)
     if (!patterns) return [word.text]
     const found = patterns.map(pattern => {
+      length += textOf(pattern).length
+      if (length > limits.commandLength) refuseTooMany(`it spells out to more than ${limits.commandLength} characters`)
       const matches = expand(pattern, { ...scope, directories: where.directories }, spend)
       count += matches.words.length
       if (count > limits.spelledWords) refuseTooMany(`it spells out to more than ${limits.spelledWords} words`)

@@ -85,6 +85,8 @@ test.each([
   ['echo «links/*/f»', 'path'],
   ['true && cd src; cat «*.ts»', 'glob'],
   ['echo «{1..1000000}»', 'too-long'],
+  [`echo «{1..2000}${'['.repeat(32)}${'a'.repeat(4000)}*»`, 'too-long'],
+  [`echo «${'['.repeat(33)}*»`, 'glob'],
   [`echo «${'{a,b}'.repeat(40)}»`, 'too-long'],
   ['cat *.ts «--nope»', 'flag'],
   ['cat *.ts «~root/x»', 'tilde'],
