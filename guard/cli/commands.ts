@@ -70,7 +70,7 @@ export const commands: Command[] = [
   },
   {
     name: 'log',
-    about: "Show forks' latest verdicts and most frequent refusals.",
+    about: 'Show the latest logged verdicts and the most frequent refusals.',
     details: 'With --json, print every entry that is kept, one a line, or the last N.',
     options: ['limit', 'json'],
   },

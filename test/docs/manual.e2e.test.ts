@@ -9,7 +9,7 @@ import { files, story } from '../support/story.ts'
 const root = fileURLToPath(new URL('../..', import.meta.url))
 const read = (page: string) => readFileSync(join(root, page), 'utf8')
 
-test('the plugin page lists exactly the hooks, calls and variables that Claude Code finds, and every option', async () => {
+test('the manual lists exactly the hooks, calls and variables that Claude Code finds, and every option', async () => {
   const lab = await startLab({ script: story() })
   const { stdout } = await lab.run('claude', ['plugin', 'validate', join(root, 'dist/plugin')])
   const found = (label: string, pattern: RegExp) =>
@@ -21,7 +21,7 @@ test('the plugin page lists exactly the hooks, calls and variables that Claude C
           .flatMap(rest => rest.split('\n')[0]?.match(pattern) ?? []),
       ),
     ].sort()
-  const page = read('docs/plugin.md')
+  const page = read('docs/costs-and-privacy.md')
   const listed = (pattern: RegExp) => [...new Set(page.match(pattern))].sort()
   expect(listed(/(?<=`)(?:session|turn|tool|command|ui|prompt)\.\w+(?=`)/g)).toEqual(
     found('register.js hooks: ', /\w+\.\w+/g),
@@ -29,13 +29,15 @@ test('the plugin page lists exactly the hooks, calls and variables that Claude C
   expect(listed(/\$\.\w+\.\w+/g)).toEqual(found(' calls: ', /\$\.\w+\.\w+/g))
   const variables = found(' env reads: ', /\w+/g)
   expect(listed(/DECISION_TREE_\w+/g)).toEqual(variables.filter(name => name.startsWith('DECISION_TREE_')))
-  expect(variables.filter(name => !page.includes(`\`${name}\``))).toEqual([])
+  const families = listed(/\w+_(?=\*`)/g)
+  const isListed = (name: string) => page.includes(`\`${name}\``) || families.some(start => name.startsWith(start))
+  expect(variables.filter(name => !isListed(name))).toEqual([])
   for (const [name, option] of Object.entries(pluginManifest.userConfig)) {
-    expect(page).toMatch(new RegExp(`\\| \`${name}\` +\\| \`${option.default}\``))
+    expect(read('docs/install.md')).toMatch(new RegExp(`\\| \`${name}\` +\\| \`${option.default}\``))
   }
 })
 
-test('the dtree and dtree-guard commands that the README and the headless page show all work', async () => {
+test('the dtree and dtree-guard commands that the README and the commands page show all work', async () => {
   const lab = await startLab({ script: story(), files })
   await lab.converse('go')
   const shown = ['README.md', 'docs/commands.md'].flatMap(

@@ -25,7 +25,7 @@ import {
 } from '../../../core/session.ts'
 import { askedAt, decidedAt, type Outcome, outcomeOf, staleForRecord } from './outcome.ts'
 
-// What `dtree export --json` prints. docs/trees.md promises this shape: add to it, and change nothing.
+// What `dtree export --json` prints. docs/formats.md promises this shape: add to it, and change nothing.
 
 export type DecisionRecord = {
   format: 1

@@ -209,6 +209,6 @@ test("a team cannot change a built-in table's content rules", async () => {
 })
 
 test('every key under content is documented', () => {
-  const page = readFileSync('docs/secrets.md', 'utf8')
+  const page = readFileSync('docs/policies.md', 'utf8')
   expect(Object.keys(contentSchema.shape).filter(key => !page.includes(`\`${key}\``))).toEqual([])
 })
