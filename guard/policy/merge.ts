@@ -72,7 +72,11 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
     claims.set(subject, { meaning, source: layer.source })
     return true
   }
-  const { switches = [], values = {}, attached = {}, content, ...settings } = additions(rules)
+  const { switches = [], values: typed = {}, attached = {}, content, ...settings } = additions(rules)
+  // The first release took find's dates as any text. A policy that repeats this still opens, and widens nothing.
+  const values = Object.fromEntries(
+    Object.entries(typed).filter(([flag, type]) => !(builtin && type === 'text' && table.values?.[flag] === 'date')),
+  )
   table.switches ??= []
   for (const [index, flag] of switches.entries()) {
     if (claim(flag, 'a switch', 'switches', index)) table.switches.push(flag)

@@ -152,3 +152,9 @@ test('two layers that disagree are an error in either order', () => {
   expect(() => buildPolicy(layers, context)).toThrow(/^b\.toml:1: .* in a\.toml/)
   expect(() => buildPolicy(layers.toReversed(), context)).toThrow(/^a\.toml:3: .* in b\.toml/)
 })
+
+test("a policy that repeats the first release's type of find's dates opens, and the narrower type stays", () => {
+  const layer = trusted('commands.find.values = { "-newermt" = "text" }')
+  expect(outcome('find . -newermt 2024-01-01', layer)).toBe('allowed')
+  expect(outcome(`find . -newermt 'TZ="/etc/shadow" now'`, layer)).toBe('value')
+})
