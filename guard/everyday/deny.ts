@@ -1,6 +1,8 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
+import { judge } from '../judge.ts'
 import type { Policy } from '../rules/policy.ts'
+import { quote } from '../shell/quote.ts'
 import { judgeSpelledOut } from '../spell/judge.ts'
 import { judgeToolCall, type ToolCall } from '../tool-call.ts'
 import { type Refusal, show } from '../verdict.ts'
@@ -35,21 +37,32 @@ export async function findDenial(
     if (verdict.allowed) continue
     // In a table that a team wrote, `refuse` marks the flags that do more than read.
     const marksAWrite = verdict.code === 'flag-refused' && isOwn(policy.tables.get(part.words[0] ?? '')?.sources[0])
-    const denial = isDenial(verdict) && !marksAWrite ? verdict : deniedByName(part, policy, isOwn)
+    if (isDenial(verdict) && !marksAWrite) return verdict
+    const denial = deniedByName(part, policy, isOwn) ?? deniedOperand(part, policy, context)
     if (denial) return denial
   }
   // The kernel follows a `cd` more closely than the parts do.
   return whole.code === 'path-denied' ? whole : undefined
 }
 
+/** The kernel stops before the file in `tail -f .env` and `/bin/cat .env`, so it is asked about `tail .env`. */
+function deniedOperand(part: Part, policy: Policy, context: Context): Refusal | undefined {
+  const text = withoutFlags(part).map(quote).join(' ')
+  const verdict = judge(text, policy, { ...context, cwd: part.cwd }, () => '')
+  return !verdict.allowed && verdict.code === 'path-denied' ? verdict : undefined
+}
+
 /** The kernel never gets as far as `terraform destroy` where it has no table for terraform. */
-function deniedByName({ words }: Part, policy: Policy, isOwn: (source: string) => boolean): Refusal | undefined {
-  const [program = '', ...rest] = words
-  const typed = `${[posix.basename(program), ...rest.filter(word => !word.startsWith('-'))].join(' ')} `
+function deniedByName(part: Part, policy: Policy, isOwn: (source: string) => boolean): Refusal | undefined {
+  const typed = `${withoutFlags(part).join(' ')} `
   for (const [name, { reason, source }] of policy.deniedCommands) {
     if (isOwn(source) && typed.startsWith(`${name} `)) {
       return { code: 'denied', reason: `${show(name)} is denied: ${reason}`, rule: source }
     }
   }
   return undefined
+}
+
+function withoutFlags({ words: [program = '', ...rest] }: Part): string[] {
+  return [posix.basename(program), ...rest.filter(word => !word.startsWith('-'))]
 }

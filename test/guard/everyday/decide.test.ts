@@ -75,7 +75,7 @@ refuse = { "--write" = "it writes" }
 `
 const denied = [
   ...['cat .env', 'cat .e*', 'git blame a.txt', 'git -C . push', 'git log --all', 'sudo ls', 'cat ../elsewhere/.env'],
-  ...['/usr/bin/curl x', 'terraform -chdir=x destroy', 'git stash show -p'],
+  ...['/usr/bin/curl x', 'terraform -chdir=x destroy', 'git stash show -p', 'tail -f .env', '/bin/cat .env'],
   ...[
     'npm test && cat .env',
     'cat .env > copy',
@@ -90,7 +90,13 @@ const denied = [
 const undecided = [
   ...['rm a.txt', 'terraform plan', 'bash -c ls', 'sort -o a.txt', 'mytool --write', 'cat .git/index'],
   '(cd config && make); cat prod/db.yml',
-  ...['cat > notes <<EOF\ncat .env\nEOF', 'git commit -m "curl; cat .env"', 'cp .env.example .env'],
+  ...[
+    'cat > notes <<EOF\ncat .env\nEOF',
+    'git commit -m "curl; cat .env"',
+    'cp .env.example .env',
+    'tail -f a.txt',
+    'grep -R .env',
+  ],
 ]
 
 test('what a policy denies is denied, wherever it stands in the line', async () => {
