@@ -41,6 +41,20 @@ function vocabularyOf({ root, top, hashes }: CanaryRepository): Vocabulary {
   }
 }
 
+/** git's ways to name one object or two: by a revision, an index stage or a path from here, and as a range. */
+function gitObjectCommand(): fc.Arbitrary<string> {
+  const revision = pieceOf('HEAD: HEAD~1: HEAD~2: stash: v1^{tree}: main@{1}: HEAD^{/side}: :0: :')
+  const path = pieceOf(`
+    . ./ ../ config config/ ./config ../config config/prod prod src src/prod secrets certs .env ./.env
+    src/app.js config/dev.yml config/keys.json keys.json renamed.txt old.pem`)
+  const named = fc.tuple(revision, weighted([9, path], [1, fc.constant('')])).map(parts => parts.join(''))
+  const object = weighted([6, named], [1, pieceOf('HEAD HEAD~2 stash^2')], [1, path])
+  const between = weighted([3, fc.constant(' ')], [2, pieceOf('.. ...')], [1, fc.constantFrom(' -- ', ' ^')])
+  const objects = weighted([1, object], [3, fc.tuple(object, between, object).map(parts => parts.join(''))])
+  const command = fc.constantFrom('diff', 'diff -R', 'show', 'grep TOKEN', 'diff-tree -rp', 'diff-index -p', 'log -p')
+  return fc.tuple(command, objects).map(([name, text]) => `git ${name} ${text.replace(/\S+/g, word => spell(word))}`)
+}
+
 /** Most cases come from the tables whose programs find files by themselves, and many of those print patches. */
 function commandsOf(subject: Subject): fc.Arbitrary<string> {
   const walkers = subject.tables.filter(({ content }) => content?.walks ?? content?.respell)
@@ -55,7 +69,8 @@ function commandsOf(subject: Subject): fc.Arbitrary<string> {
   const byName = fc
     .tuple(fc.constantFrom(...tables), subject.vocabulary?.revision ?? fc.constant('.'))
     .map(([{ name }, word]) => `${name} -p ${spell(word)}`)
-  const command = weighted([2, plainCommand(subject)], [3, walking], [3, printing], [1, byName])
+  const gitObjects = tables.some(({ name }) => name === 'git diff') ? gitObjectCommand() : byName
+  const command = weighted([2, plainCommand(subject)], [3, walking], [3, printing], [1, byName], [3, gitObjects])
   const before = weighted(
     [6, fc.constant('')],
     [1, pieceOf('src config conf .git ..').map(folder => `cd ${folder} && `)],

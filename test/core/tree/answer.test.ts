@@ -13,7 +13,11 @@ test('a bare pick is its label, and there is no answer without a pick', () => {
 
 test('the note and the deeper choices follow the label', () => {
   const answer = composeAnswer(deep, draft(['1.a.a', '1.a'], { note: ' Soon ', withFindings: false }), [])
-  expect(answer).toEqual({ note: 'Soon', text: 'SQLite\n\nSoon\n\nThen, on "Which journal mode?": WAL', picks: ['1.a', '1.a.a'] })
+  expect(answer).toEqual({
+    note: 'Soon',
+    text: 'SQLite\n\nSoon\n\nThen, on "Which journal mode?": WAL',
+    picks: ['1.a', '1.a.a'],
+  })
 })
 
 test('findings go with it, without stale reports and unverified citations', () => {
