@@ -41,7 +41,7 @@ export function toolbar(state: ViewState): Button[] {
     ...answerButtons(state),
     ...(isReview ? [] : [...askingButtons(state), ...lookingButtons(state)]),
     tree.runs.some(isActive) && button('stop', 'Stop all', { type: 'stop' }, 's'),
-    !isReview && isWorthSaving(tree) && button('save', 'Save record', { type: 'save' }, '.'),
+    (!isReview || tree.answer) && isWorthSaving(tree) && button('save', 'Save record', { type: 'save' }, '.'),
     isNode && tree.findings[at] && button('continue', 'Continue', { type: 'continue' }, 'k'),
     (!isNode || !isRoot(at)) && button('back', 'Back', { type: 'back' }, 'u'),
     isNode && depthOf(at) > 1 && button('top', 'Top', { type: 'top' }, 't'),

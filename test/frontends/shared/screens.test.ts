@@ -112,3 +112,12 @@ test('/explain given, ask and conclude', async () => {
   expect(await slash('ask Is it fast?')).toMatch(/> Is it fast\?\s+Only the driver line changes/)
   expect(await slash('conclude')).toContain('Conclusion: B Postgres')
 })
+
+test('the record can be saved from the screen on which the answer was confirmed', async () => {
+  await using desk = await openDesk()
+  await desk.keys('z b y')
+  expect([labelOn(desk, 'y'), labelOn(desk, '.')]).toEqual(['Confirm', undefined])
+  await desk.keys('y')
+  expect(desk.screen()).toContain('Your answer, as Claude will get it')
+  expect(labelOn(desk, '.')).toBe('Save record')
+})
