@@ -43,15 +43,24 @@ function vocabularyOf({ root, top, hashes }: CanaryRepository): Vocabulary {
 
 /** git's ways to name one object or two: by a revision, an index stage or a path from here, and as a range. */
 function gitObjectCommand(): fc.Arbitrary<string> {
-  const revision = pieceOf('HEAD: HEAD~1: HEAD~2: stash: v1^{tree}: main@{1}: HEAD^{/side}: :0: :')
-  const path = pieceOf(`
-    . ./ ../ config config/ ./config ../config config/prod prod src src/prod secrets certs .env ./.env
-    src/app.js config/dev.yml config/keys.json keys.json renamed.txt old.pem`)
-  const named = fc.tuple(revision, weighted([9, path], [1, fc.constant('')])).map(parts => parts.join(''))
-  const object = weighted([6, named], [1, pieceOf('HEAD HEAD~2 stash^2')], [1, path])
-  const between = weighted([3, fc.constant(' ')], [2, pieceOf('.. ...')], [1, fc.constantFrom(' -- ', ' ^')])
-  const objects = weighted([1, object], [3, fc.tuple(object, between, object).map(parts => parts.join(''))])
-  const command = fc.constantFrom('diff', 'diff -R', 'show', 'grep TOKEN', 'diff-tree -rp', 'diff-index -p', 'log -p')
+  const revision = weighted(
+    [3, pieceOf('HEAD: HEAD~1: stash:')],
+    [1, pieceOf('v1^{tree}: main@{1}: HEAD^{/side}: :0: :')],
+  )
+  const folder = weighted(
+    [2, pieceOf('config src')],
+    [1, pieceOf('./ ../ config/ ./config ../config config/prod secrets')],
+  )
+  const file = pieceOf('.env ./.env src/app.js config/dev.yml config/keys.json keys.json renamed.txt old.pem')
+  const between = weighted([3, fc.constant(' ')], [3, pieceOf('.. ...')], [1, fc.constantFrom(' -- ', ' ^')])
+  // git compares a folder only with a folder, and a file with a file.
+  const objectsAt = (path: fc.Arbitrary<string>): fc.Arbitrary<string> => {
+    const named = fc.tuple(revision, path).map(parts => parts.join(''))
+    const object = weighted([8, named], [1, pieceOf('HEAD HEAD~2 HEAD: stash^2')], [1, path])
+    return weighted([1, object], [4, fc.tuple(object, between, object).map(parts => parts.join(''))])
+  }
+  const objects = weighted([2, objectsAt(folder)], [1, objectsAt(file)])
+  const command = fc.constantFrom('diff', 'diff', 'diff -R', 'show', 'grep TOKEN', 'diff-tree -rp', 'diff-index -p')
   return fc.tuple(command, objects).map(([name, text]) => `git ${name} ${text.replace(/\S+/g, word => spell(word))}`)
 }
 
