@@ -60,7 +60,7 @@ function gitObjectCommand(): fc.Arbitrary<string> {
     return weighted([1, object], [4, fc.tuple(object, between, object).map(parts => parts.join(''))])
   }
   const objects = weighted([2, objectsAt(folder)], [1, objectsAt(file)])
-  const command = fc.constantFrom('diff', 'diff', 'diff -R', 'show', 'grep TOKEN', 'diff-tree -rp', 'diff-index -p')
+  const command = fc.constantFrom('diff', 'diff', 'diff -R', 'show', 'grep TOKEN', 'diff-tree -r -p', 'diff-index -p')
   return fc.tuple(command, objects).map(([name, text]) => `git ${name} ${text.replace(/\S+/g, word => spell(word))}`)
 }
 

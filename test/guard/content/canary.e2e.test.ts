@@ -117,6 +117,31 @@ describe.runIf(hasSandbox() && ['rg', 'unzip', 'ps', 'gofmt'].every(has))('in a 
       })
   })
 
+  // The fuzzer draws from thousands of flags, and can take long to meet the one that undoes an exclusion.
+  test.each([
+    ['git log', '-p --all'],
+    ['git show', 'HEAD~1'],
+    ['git reflog', '-p'],
+    ['git diff', 'HEAD~2'],
+    ['git diff-tree', '-r -p HEAD~1'],
+    ['git diff-index', '-p HEAD'],
+    ['git diff-files', '-p'],
+    ['git grep', 'TOKEN'],
+    ['grep', '-r TOKEN'],
+    ['rg', '-uu TOKEN'],
+    ['diff', '-rN empty src'],
+  ])('no single flag makes %s %s print a secret', { timeout: 600_000 }, async (name, rest) => {
+    const { switches, values, attached } = policy.tables.get(name)
+    const withValues = Object.entries({ ...values, ...attached }).flatMap(([flag, type]) =>
+      (Array.isArray(type) ? type : ['1']).map(value => (flag.startsWith('--') ? `${flag}=${value}` : flag + value)),
+    )
+    const commands = [...switches, ...Object.keys(attached), ...withValues].map(flag => `${name} ${flag} ${rest}`)
+    const printed = []
+    for (const command of commands) if (check(command).allowed) printed.push([command, await print(command)])
+    expect(printed.filter(([, text]) => text.includes(mark)).map(([command]) => command)).toEqual([])
+    expect(printed.filter(([, text]) => text.includes('PUBLIC')).length).toBeGreaterThan(commands.length / 3)
+  })
+
   test('with no denial, most of those calls do print one', async () => {
     const printed = []
     for (const command of [...stillPrinting, ...refusedOrEmpty]) printed.push(await print(command, builtinPolicy()))
