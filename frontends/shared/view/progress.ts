@@ -14,7 +14,9 @@ export function progressOf(state: ViewState, run: Run | undefined, retry: Action
   if (run.failure) {
     const tone = ['stopped', 'closed'].includes(run.failure.ending) ? 'dim' : 'bad'
     const again = tree.closed ? undefined : button(`retry:${id}`, 'Retry', retry)
-    return { spans: [span(`✗ ${run.failure.message}`, tone)], button: again }
+    // The conclusion's line stands by itself, under no option that would say what failed.
+    const subject = run.kind === 'conclude' ? 'Not concluded. ' : ''
+    return { spans: [span(`✗ ${subject}${run.failure.message}`, tone)], button: again }
   }
   const call = run.calls.at(-1)
   const waiting = run.kind === 'conclude' ? '◌ The conclusion follows the reports' : '◌ Waiting for its turn'

@@ -119,9 +119,10 @@ describe.skipIf(!has('tmux'))('exploring in the pane', () => {
       ...decision,
       options: ['SQLite', 'Postgres', 'Redis', 'Files'].map(label => option(label, { pros: [], cons: [] })),
     }
+    const decisions = [four, { ...decision, question: 'What is cached?', options: [option('Pages'), option('Rows')] }]
     const explore = request => (labelOf(request) !== 'SQLite' && request.round > 0 ? { hang: true } : undefined)
     const lab = await labWithPlugin({
-      script: story({ explore, explain: () => JSON.stringify(four) }),
+      script: story({ explore, explain: () => JSON.stringify(decisions.shift()) }),
       options: { parallel: 2 },
     })
     const hanging = () =>
@@ -147,6 +148,7 @@ describe.skipIf(!has('tmux'))('exploring in the pane', () => {
     await terminal.click('Other questions')
     await terminal.waitFor('This question is closed. You said: neither, go')
     await terminal.click('u: Back')
+    await terminal.waitFor('Not concluded. Stopped.')
     await terminal.click('Report A')
     await terminal.waitFor('✓ verified src/db.ts:2')
   })
