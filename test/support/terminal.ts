@@ -62,8 +62,20 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
   const onPane = (command: string, ...args: string[]): Promise<string> => tmux(command, '-t', pane, ...args)
 
   const screen: Terminal['screen'] = ({ colour } = {}) => onPane('capture-pane', colour ? '-pe' : '-p')
-  const keys: Terminal['keys'] = async (...names) => void (await onPane('send-keys', ...names))
+  const keys: Terminal['keys'] = async (...names) => {
+    if (argv.includes('claude')) await atRest()
+    await onPane('send-keys', ...names)
+  }
   const type: Terminal['type'] = text => keys('-l', '--', text)
+
+  /** Claude Code drops a key that comes during a redraw, sooner than a person could press it. A spinner never rests. */
+  async function atRest(): Promise<void> {
+    for (let looks = 0; looks < 3; looks++) {
+      const before = await screen()
+      await sleep(200)
+      if ((await screen()) === before) return
+    }
+  }
 
   async function until(holds: (screen: string) => boolean | Promise<boolean>, failure: string, timeoutMs = WAIT_MS) {
     const deadline = Date.now() + timeoutMs
@@ -113,11 +125,13 @@ export async function openTerminal(argv: string[], options: TerminalOptions): Pr
       await keys('Enter')
     },
     async click(text) {
+      await waitUntil(true, text)
+      await atRest()
       const lines = (await waitUntil(true, text)).split('\n')
       const row = lines.findLastIndex(line => line.includes(text))
       const line = lines[row] ?? ''
       const column = stringWidth(line.slice(0, line.lastIndexOf(text)))
-      for (const edge of ['M', 'm']) await type(`\x1b[<0;${column + 1};${row + 1}${edge}`)
+      for (const edge of ['M', 'm']) await onPane('send-keys', '-l', `\x1b[<0;${column + 1};${row + 1}${edge}`)
     },
     async close() {
       if (closed) return

@@ -19,7 +19,7 @@ test.skipIf(!has('tmux'))(
       'high',
     ])
     await terminal.waitFor('for shortcuts')
-    for (const [turn, prompt] of ['first', 'later'].entries()) {
+    for (const [turn, prompt] of ['first', 'SQLite, later'].entries()) {
       await terminal.say(prompt)
       await terminal.waitFor(new RegExp(`(?:· done.*){${turn + 1}}`, 's'))
       const from = lab.model.requests.length
