@@ -22,6 +22,7 @@ export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostR
  * which would ask about the other spellings of a command: quotes do not count, nor do options before a subcommand.
  */
 export function ruleForCommand(rules: HostRule[], line: Approved[], home: string): HostRule | undefined {
+  if (rules.length === 0) return undefined
   if (line.some(({ typed }) => typed)) {
     const spelled = line.map(({ typed: _, ...each }) => each)
     const asTyped = line.map(({ typed, ...each }) => ({ ...each, command: typed ?? each.command }))
