@@ -4,7 +4,7 @@ import type { Change, Report } from '../tree/shapes.ts'
 import type { NamedFiles } from './files.ts'
 
 /** The part of a file that a change replaces. `text` is the whole file, or undefined where there is none yet. */
-type Place = { text: string | undefined; start: number; end: number }
+type Replaced = { text: string | undefined; start: number; end: number }
 
 const contextLines = 3
 /** The time to find a diff grows with the square of the lines that differ. */
@@ -12,7 +12,7 @@ const maxDifferingLines = 2000
 
 /** Tries each change in memory against its file as that stands, so no result depends on another change. */
 export function checkChanges(changes: Report['changes'], files: NamedFiles): Change[] {
-  const taken: (Place & { path: string })[] = []
+  const taken: (Replaced & { path: string })[] = []
   return changes.map(change => {
     const { before, after } = change
     if (before === undefined || after === undefined) return change
@@ -30,11 +30,11 @@ export function checkChanges(changes: Report['changes'], files: NamedFiles): Cha
 /** A model sees neither carriage returns nor a byte order mark, so it need not repeat them. */
 const asTyped = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')
 
-const overlap = (one: Place, other: Place): boolean =>
+const overlap = (one: Replaced, other: Replaced): boolean =>
   one.start === other.start || (one.start < other.end && other.start < one.end)
 
 /** Where `before` stands, or why it has no one place. */
-function locate(before: string, file: { text: string | undefined } | undefined): Place | string {
+function locate(before: string, file: { text: string | undefined } | undefined): Replaced | string {
   if (!file) return 'a fork cannot read this path'
   const { text } = file
   if (before === '') return text ? 'the file already exists' : { text, start: 0, end: 0 }
@@ -56,7 +56,7 @@ function withReturns(text: string, plainOffset: number): number {
   return offset
 }
 
-function diffOf(path: string, { text, start, end }: Place, after: string): string | undefined {
+function diffOf(path: string, { text, start, end }: Replaced, after: string): string | undefined {
   const old = text ?? ''
   const lineEnd = /\r?\n/.exec(old.slice(start))?.[0] ?? /\r?\n/.exec(old)?.[0] ?? '\n'
   const changed = old.slice(0, start) + after.replaceAll('\n', lineEnd) + old.slice(end)

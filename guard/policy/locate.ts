@@ -3,13 +3,13 @@ import { type AST, ParseError, parseTOML } from 'toml-eslint-parser'
 /** The keys and array indexes that lead to a value. */
 export type KeyPath = readonly PropertyKey[]
 
-type Place = { path: KeyPath; line: number }
+type KeyLine = { path: KeyPath; line: number }
 
 /** The line that holds `path`, or as much of it as is there. smol-toml, which reads the values, keeps no positions. */
 export function lineOf(text: string, path: KeyPath): number {
   let best = { depth: 0, line: 1 }
   try {
-    for (const place of parseTOML(text, { tomlVersion: '1.1' }).body[0].body.flatMap(node => placesIn(node, []))) {
+    for (const place of parseTOML(text, { tomlVersion: '1.1' }).body[0].body.flatMap(node => keyLinesIn(node, []))) {
       const differs = place.path.findIndex((key, index) => key !== path[index])
       const depth = differs < 0 ? place.path.length : differs
       if (depth > best.depth) best = { depth, line: place.line }
@@ -22,17 +22,17 @@ export function lineOf(text: string, path: KeyPath): number {
 }
 
 /** The node and all that it holds, in the order of the file. */
-function placesIn(node: AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode, path: KeyPath): Place[] {
+function keyLinesIn(node: AST.TOMLTable | AST.TOMLKeyValue | AST.TOMLContentNode, path: KeyPath): KeyLine[] {
   const { line } = node.loc.start
   switch (node.type) {
     case 'TOMLTable':
-      return [{ path: node.resolvedKey, line }, ...node.body.flatMap(pair => placesIn(pair, node.resolvedKey))]
+      return [{ path: node.resolvedKey, line }, ...node.body.flatMap(pair => keyLinesIn(pair, node.resolvedKey))]
     case 'TOMLKeyValue':
-      return placesIn(node.value, [...path, ...node.key.keys.map(key => ('name' in key ? key.name : key.value))])
+      return keyLinesIn(node.value, [...path, ...node.key.keys.map(key => ('name' in key ? key.name : key.value))])
     case 'TOMLInlineTable':
-      return [{ path, line }, ...node.body.flatMap(pair => placesIn(pair, path))]
+      return [{ path, line }, ...node.body.flatMap(pair => keyLinesIn(pair, path))]
     case 'TOMLArray':
-      return [{ path, line }, ...node.elements.flatMap((element, index) => placesIn(element, [...path, index]))]
+      return [{ path, line }, ...node.elements.flatMap((element, index) => keyLinesIn(element, [...path, index]))]
     case 'TOMLValue':
       return [{ path, line }]
   }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { quote } from '../shell/quote.ts'
 import { render } from '../shell/render.ts'
-import { findHidden, type Hidden, type Place } from './hidden.ts'
+import { type ForkSite, findHidden, type Hidden } from './hidden.ts'
 import { noSockets } from './no-sockets.ts'
 import { isConfined, type Wall, warnedOfWall } from './wall.ts'
 
@@ -15,9 +15,9 @@ export const confinement = [
 ].flat()
 
 /** Puts bubblewrap round each simple command by itself. */
-export async function bubblewrapWall(bwrap: string, place: Place): Promise<Wall> {
-  const { hidden, notes } = await findHidden(place, [bwrap, ...confinement])
-  const folder = mkdtempSync(join(place.env.TMPDIR || tmpdir(), 'dtree-wall-'))
+export async function bubblewrapWall(bwrap: string, site: ForkSite): Promise<Wall> {
+  const { hidden, notes } = await findHidden(site, [bwrap, ...confinement])
+  const folder = mkdtempSync(join(site.env.TMPDIR || tmpdir(), 'dtree-wall-'))
   const files = new Map<string | Buffer, string>()
   /** A file is never rewritten, since an earlier call may still be starting. */
   const fileWith = (content: string | Buffer, mode = 0o400): string => {

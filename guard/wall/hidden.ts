@@ -12,7 +12,7 @@ export type Hidden = Denied & {
   isGits: boolean
 }
 
-export type Place = {
+export type ForkSite = {
   policy: Policy
   context: Context
   /** The project and its added directories. */
@@ -24,8 +24,8 @@ export type Place = {
 export const mostHidden = 32
 
 /** What the wall hides, and what the user should know if that is not all. `behindWall` starts the git that is asked. */
-export async function findHidden(place: Place, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
-  const { policy, context, folders, env } = place
+export async function findHidden(site: ForkSite, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
+  const { policy, context, folders, env } = site
   const starts = [
     ...folders.map(path => ({ path, depth: Infinity })),
     ...[context.home, hostConfigFolder(context, env)].map(path => ({ path, depth: 1 })),

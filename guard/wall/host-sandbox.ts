@@ -3,14 +3,14 @@ import { join } from 'node:path'
 import type { Approved } from '../shell/approved.ts'
 import { render } from '../shell/render.ts'
 import { refuse, show } from '../verdict.ts'
-import { findHidden, type Place } from './hidden.ts'
+import { type ForkSite, findHidden } from './hidden.ts'
 import type { UsersSandbox } from './setting.ts'
 import { isConfined, type Wall, warnedOfWall } from './wall.ts'
 
 /** Narrows Claude Code's own sandbox to reading. That confines a whole line or none of it. */
-export async function hostWall(place: Place, users: UsersSandbox): Promise<Wall> {
-  const { policy, context, folders } = place
-  const { hidden, notes } = await findHidden(place, [])
+export async function hostWall(site: ForkSite, users: UsersSandbox): Promise<Wall> {
+  const { policy, context, folders } = site
+  const { hidden, notes } = await findHidden(site, [])
   // A team's command stays in a sandbox that the user has turned on, and needs its hosts and credentials there.
   const runnable = [...policy.tables.values()].filter(({ sources }) => sources.length > 0)
   const isShared = users.state === 'on' && !runnable.every(table => isConfined({ table, isOnline: !!table.reaches }))

@@ -6,7 +6,7 @@ import { refusalFrom, refuse } from '../verdict.ts'
 import { bounded, bounds, checkToolFile } from './bounds.ts'
 import { bubblewrapWall } from './bubblewrap.ts'
 import { type Choice, chooseWall } from './choose.ts'
-import type { Place } from './hidden.ts'
+import type { ForkSite } from './hidden.ts'
 import { hostWall } from './host-sandbox.ts'
 import type { UsersSandbox } from './setting.ts'
 import type { Wall } from './wall.ts'
@@ -31,8 +31,8 @@ process.on('exit', () => {
 })
 
 /** The bounds, and the wall that this machine can give, for the calls of one fork. */
-export async function openWall(place: Place, users: UsersSandbox): Promise<ForkWall> {
-  const { launch, ...wall } = await buildWall(place, users)
+export async function openWall(site: ForkSite, users: UsersSandbox): Promise<ForkWall> {
+  const { launch, ...wall } = await buildWall(site, users)
   const outsideHostSandbox = new Set<unknown>()
   const close = (): void => {
     openWalls.delete(close)
@@ -44,7 +44,7 @@ export async function openWall(place: Place, users: UsersSandbox): Promise<ForkW
     close,
     toRun: approved => {
       const { line, leavesHostSandbox } = launch(approved)
-      const command = bounded(line, place.env)
+      const command = bounded(line, site.env)
       if (leavesHostSandbox) outsideHostSandbox.add(command)
       return command
     },
@@ -57,7 +57,7 @@ export async function openWall(place: Place, users: UsersSandbox): Promise<ForkW
       }
       try {
         for (const path of fileKeys.map(key => input[key])) {
-          if (typeof path === 'string') checkToolFile(path, place.context)
+          if (typeof path === 'string') checkToolFile(path, site.context)
         }
         return verdict
       } catch (error) {
@@ -67,11 +67,11 @@ export async function openWall(place: Place, users: UsersSandbox): Promise<ForkW
   }
 }
 
-async function buildWall(place: Place, users: UsersSandbox): Promise<Wall> {
-  const choice = await chooseWall(place.context.platform, place.env, users.state)
-  if (choice.kind === 'bubblewrap') return bubblewrapWall(choice.bwrap, place)
-  if (choice.kind === 'host') return hostWall(place, users)
-  return noWall(choice, place.policy)
+async function buildWall(site: ForkSite, users: UsersSandbox): Promise<Wall> {
+  const choice = await chooseWall(site.context.platform, site.env, users.state)
+  if (choice.kind === 'bubblewrap') return bubblewrapWall(choice.bwrap, site)
+  if (choice.kind === 'host') return hostWall(site, users)
+  return noWall(choice, site.policy)
 }
 
 export function noWall({ why, remedy }: Extract<Choice, { kind: 'none' }>, { wallRequiredBy }: Policy): Wall {

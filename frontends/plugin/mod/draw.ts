@@ -11,7 +11,7 @@ export type Handlers = {
 }
 
 /** With few rows, everything scrolls and the hint is left out. */
-export type Seat = { hasRoom: boolean; hint: Span; columns: number; isHelping: boolean }
+export type PaneLayout = { hasRoom: boolean; hint: Span; columns: number; isHelping: boolean }
 
 /** Theme keys, so that the pane follows the user's theme. */
 const colours: Partial<Record<Tone, string>> = {
@@ -29,8 +29,13 @@ const colours: Partial<Record<Tone, string>> = {
 const budget = { body: 80_000, perSpan: 25 }
 const overBudget: Span = { text: 'The rest is too long for the pane. Run dtree in a terminal to see it.', tone: 'warn' }
 
-export function draw({ Box, Text, Button, Input }: Elements, given: View, handlers: Handlers, seat: Seat): Element {
-  const view = seat.isHelping ? helpView : given
+export function draw(
+  { Box, Text, Button, Input }: Elements,
+  given: View,
+  handlers: Handlers,
+  layout: PaneLayout,
+): Element {
+  const view = layout.isHelping ? helpView : given
   let left = budget.body
   const styled = ({ text, tone }: Span): Element =>
     Text({ children: text, color: colours[tone], bold: tone === 'strong', dimColor: tone === 'dim' })
@@ -100,17 +105,17 @@ export function draw({ Box, Text, Button, Input }: Elements, given: View, handle
     }
   }
 
-  const help = keyed('help', '?', seat.isHelping ? 'Close' : 'Help', () => handlers.help(!seat.isHelping))
-  const hint = seat.hasRoom ? [sentence([seat.hint])] : []
+  const help = keyed('help', '?', layout.isHelping ? 'Close' : 'Help', () => handlers.help(!layout.isHelping))
+  const hint = layout.hasRoom ? [sentence([layout.hint])] : []
   const pressSpare = (key: string): void =>
-    seat.isHelping ? handlers.help(false) : handlers.press({ type: 'key', key })
+    layout.isHelping ? handlers.help(false) : handlers.press({ type: 'key', key })
   const children = [
     Box({
       display: 'none',
       children: spareKeys(view).map(key => keyed(`spare:${key}`, key, key, () => pressSpare(key))),
     }),
     ...(view.toolbar.length > 0 ? [line(view.toolbar)] : []),
-    column(view.blocks, seat.columns, seat.hasRoom ? { overflowY: 'scroll' } : {}),
+    column(view.blocks, layout.columns, layout.hasRoom ? { overflowY: 'scroll' } : {}),
     ...(left < 0 ? [sentence([overBudget])] : []),
     ...(view.footer.length > 0 ? [sentence(view.footer)] : []),
     Box({ columnGap: 2, children: [Box({ flexShrink: 0, children: help }), ...hint] }),

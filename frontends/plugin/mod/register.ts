@@ -116,8 +116,8 @@ export function register(on: On, options: PluginOptions): void {
     const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
     const hint = isFocused ? leave : 'Click, or press ctrl+x tab, to use the keys.'
     pane.drawn()
-    const seat = { hasRoom: scroll.bodyRows >= fewRows, hint: span(hint, 'dim'), columns, isHelping: pane.isHelping }
-    return draw($.ui.resolve(e), pane.view, pane.handlers, seat)
+    const layout = { hasRoom: scroll.bodyRows >= fewRows, hint: span(hint, 'dim'), columns, isHelping: pane.isHelping }
+    return draw($.ui.resolve(e), pane.view, pane.handlers, layout)
   })
 
   on('ui.focus', { requestId: 'decision-tree' }, (_, e, next) => {
