@@ -4,7 +4,7 @@ import { Ended } from '../ending.ts'
 export type Parsed<T> = { value: T } | { problem: string }
 
 /** About twice the 128,000 tokens that a model can write at once. A report is some thousands. */
-export const maxReplyCharacters = 1_000_000
+const maxReplyCharacters = 1_000_000
 /** Bounds the work on a reply that is nothing but braces. */
 const maxCandidates = 64
 

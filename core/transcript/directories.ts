@@ -13,7 +13,9 @@ export function directoriesOf(cwd: string): string[] {
   return [...links.filter(link => existsSync(link)).map(link => dirname(link)), root]
 }
 
-export const namesIn = (folder: string): string[] => ifPresent(folder, () => readdirSync(folder)) ?? []
+export function namesIn(folder: string, recursive = false): string[] {
+  return ifPresent(folder, () => readdirSync(folder, { recursive, encoding: 'utf8' })) ?? []
+}
 
 export function ifPresent<Value>(path: string, read: () => Value): Value | undefined {
   try {

@@ -1,7 +1,8 @@
-import { readdirSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import * as z from 'zod'
 import { UserError } from '../errors.ts'
+import { namesIn } from './directories.ts'
 import { hostConfigFolder, transcriptFolder } from './folder.ts'
 import { linesBackwards } from './lines.ts'
 import { isOurFork } from './mark.ts'
@@ -85,14 +86,4 @@ function filesIn(folder: string, recursive = false): string[] {
   return namesIn(folder, recursive)
     .map(name => join(folder, name))
     .filter(path => path.endsWith('.jsonl') && statSync(path, { throwIfNoEntry: false })?.isFile())
-}
-
-function namesIn(folder: string, recursive = false): string[] {
-  try {
-    return readdirSync(folder, { recursive, encoding: 'utf8' })
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOENT' || code === 'ENOTDIR') return []
-    throw new UserError(`Cannot read ${folder} (${code}). Check its permissions and CLAUDE_CONFIG_DIR.`)
-  }
 }

@@ -26,7 +26,7 @@ export function logFiles(): { older: string; current: string } {
 }
 
 /** Of the merged rules, the built-in ones too, so it changes with an upgrade and not with a comment. */
-export function policyHash(policy: Policy): string {
+function policyHash(policy: Policy): string {
   const rules = JSON.stringify(policy, (_, value) => (value instanceof Map ? [...value] : value))
   return createHash('sha256').update(rules).digest('hex')
 }

@@ -21,7 +21,7 @@ export type ForkSite = {
 }
 
 /** Each is a mount, and bubblewrap's start takes time by the square of their number: 5 s for 1,000. */
-export const mostHidden = 32
+const mostHidden = 32
 
 /** What the wall hides, and what the user should know if that is not all. `behindWall` starts the git that is asked. */
 export async function findHidden(site: ForkSite, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
