@@ -9,14 +9,15 @@ import { deliver, type Send } from './live/handover.ts'
 import { LiveTree } from './live/live-tree.ts'
 import type { RunnerSetup } from './live/runner.ts'
 import type * as scripted from './scripted/stage.ts'
-import { recentTrees, withEarlier } from './store/earlier.ts'
 import { TreeLog, treeId, treePath } from './store/log.ts'
-import { readAnswerTo } from './transcript/earlier.ts'
+import { recentTrees, withEarlier } from './store/recent-trees.ts'
+import { readLeaf } from './transcript/current-branch.ts'
 import { awaitQuestion, findQuestion, looksLikeQuestion } from './transcript/find-question.ts'
-import { isOurFork } from './transcript/mark.ts'
-import { type Question, readLeaf } from './transcript/question.ts'
+import { isOurFork } from './transcript/fork-mark.ts'
+import { readAnswerTo } from './transcript/past-questions.ts'
+import type { Question } from './transcript/question.ts'
 import type { Answer } from './tree/events.ts'
-import { isActive } from './tree/tree.ts'
+import { isActive, isLaidOut } from './tree/tree.ts'
 import { watchPath } from './watch.ts'
 
 /** A conversation's id and transcript, and the directory that it was started in. */
@@ -45,14 +46,14 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
   readonly #explainedUnasked = new WeakSet<LiveTree>()
   #state: 'open' | 'following' | 'closed' = 'open'
   #writes = 0
-  /** The transcript's last record when a question was reopened. Until another follows, it says nothing new. */
+  /** The transcript's last uuid at `reopen`. While that is the last, the file predates the rewind, and closes nothing. */
   #reopenedAt: string | undefined
 
   constructor(where: Where, setup: SessionSetup) {
     super()
     this.where = where
     this.#setup = setup
-    this.#unwatch = watchPath(where.path, () => this.#reporting(this.#onWrite()))
+    this.#unwatch = watchPath(where.path, () => this.#emitIfFails(this.#onWrite()))
   }
 
   get latest(): LiveTree | undefined {
@@ -84,7 +85,7 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     const { closed, answer } = live.tree
     const isJustSent = answer?.state === 'delivered' && Date.now() - (closed?.at ?? 0) < reopenAfterMs
     if (closed && !isJustSent) live.record({ type: 'reopened' })
-    // An AskUserQuestion can only be answered by whoever holds its tool call, and they say so themselves.
+    // Prose can be answered at any time. For an AskUserQuestion, the plugin listens only while it holds the tool call.
     if (this.#setup.send && !question.questions) live.listen(true)
     this.emit('change')
     return live
@@ -101,7 +102,7 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     if (!asking) throw new UserError('dtree has laid out no decision in the last few turns of this conversation.')
     this.#reopenedAt = readLeaf(path)
     const live = this.attach(asking)
-    if (live.tree.closed) live.record({ type: 'reopened' })
+    live.record({ type: 'reopened', takenBack: readAnswerTo(path, asking.id) })
     return live
   }
 
@@ -122,7 +123,7 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     this.#state = 'following'
     this.isReading = true
     const writtenAt = statSync(this.where.path, { throwIfNoEntry: false })?.mtimeMs ?? 0
-    if (Date.now() - writtenAt > settledMs) this.#reporting(this.#findAndExplain(true, 0))
+    if (Date.now() - writtenAt > settledMs) this.#emitIfFails(this.#findAndExplain(true, 0))
   }
 
   /** Resolves once this process's forks are gone. The questions stay open in the store. */
@@ -140,10 +141,10 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     const { send } = this.#setup
     const sendIfOpen = async (answer: Answer): Promise<string | undefined> =>
       this.#hasGonePast(live) ? 'the question had closed' : send?.(answer)
-    let isLaidOut = false
+    let hasCarriedOver = false
     live.observe(() => {
-      if (!isLaidOut && Object.keys(log.tree.choices).length > 0) {
-        isLaidOut = true
+      if (!hasCarriedOver && isLaidOut(log.tree)) {
+        hasCarriedOver = true
         carryOver(log)
       }
       if (send) void deliver(live, sendIfOpen)
@@ -170,7 +171,7 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     const write = ++this.#writes
     await awaitQuestion(this.where.path)
     // A plain reply does not push aside a decision, or the news that its answer arrived.
-    const hasDecision = Object.keys(this.latest?.tree.choices ?? {}).length > 0
+    const hasDecision = this.latest && isLaidOut(this.latest.tree)
     if (write === this.#writes && this.#state === 'following')
       await this.#findAndExplain(!hasDecision, pluginHeadStartMs)
   }
@@ -188,58 +189,59 @@ export class Session extends EventEmitter<{ change: []; question: [LiveTree]; pr
     if (this.#state === 'following' && live === this.latest && live.tree.isDecision !== false) await live.explain()
   }
 
-  #reporting(work: Promise<void>): void {
+  #emitIfFails(work: Promise<void>): void {
     work.catch((error: Error) => this.emit('problem', `The conversation cannot be followed: ${error.message}`))
   }
 }
 
-// Claude Code and its conversations.
+// Finding Claude Code and its conversations.
+
 export { withoutParentSession } from './fork/command.ts'
-export * from './fork/host.ts'
-export type { HostModels, ModelReply } from './jobs/job.ts'
+export * from './fork/find-host.ts'
+export { directoriesOf, namesIn } from './transcript/directories.ts'
+export { awaitQuestion, looksLikeQuestion } from './transcript/find-question.ts'
+export { transcriptFolder } from './transcript/folder.ts'
+export { FORK_MARK, isOurFork, rehearsalOver } from './transcript/fork-mark.ts'
+export { linesBackwards } from './transcript/lines.ts'
+export * from './transcript/locate.ts'
+export { askInput } from './transcript/question.ts'
+export { parseLine } from './transcript/record.ts'
+export { watchPath } from './watch.ts'
+
+// Reading a tree.
+
+export { staleKeys, staleReports } from './report/stale.ts'
+export * from './tree/diff-lines.ts'
+export type * from './tree/events.ts'
+export * from './tree/keys.ts'
+export type * from './tree/reply-schemas.ts'
+export { recommendedTag, sameLabel } from './tree/reply-schemas.ts'
+export * from './tree/standing.ts'
+export * from './tree/tree.ts'
+
+// Acting on a tree.
+
+export { UserError } from './errors.ts'
+export type { ModelReply, PluginModels } from './jobs/job.ts'
 export type { LikelyMiss } from './live/cache.ts'
-export { confirm, handOverHere } from './live/handover.ts'
+export { confirm, leaveForUserToSend } from './live/handover.ts'
+export type { LiveTree } from './live/live-tree.ts'
 export { loadJobs } from './live/runner.ts'
 export { type Options, optionsSchema } from './options.ts'
-// Reading a tree.
-export { staleReports } from './report/stale.ts'
-// For the doctor and the demo. These start programs, and load on first use.
-export type { Script, ScriptedRequest } from './scripted/model.ts'
-export type { Reply } from './scripted/reply.ts'
-export type { Stage } from './scripted/stage.ts'
+export * from './tree/answer.ts'
+
 // Stored trees.
+
 export { treePath } from './store/log.ts'
 export { isAlive } from './store/owner.ts'
 export * from './store/stored.ts'
-export * from './store/topics.ts'
-export { withUnseenReply } from './store/unseen.ts'
-export { askInput } from './transcript/ask-question.ts'
-export { directoriesOf } from './transcript/directories.ts'
-export { hostConfigFolder, transcriptFolder } from './transcript/folder.ts'
-export * from './transcript/locate.ts'
-export { FORK_MARK, isOurFork, rehearsalOver } from './transcript/mark.ts'
-export { shellCalls } from './transcript/shell-calls.ts'
-export * from './tree/answer.ts'
-export type * from './tree/events.ts'
-export * from './tree/keys.ts'
-export {
-  type Change,
-  type CheckedReport,
-  type Conclusion,
-  type Decision,
-  type Fit,
-  type FollowUp,
-  type Report,
-  type Reversible,
-  recommendedTag,
-  sameLabel,
-} from './tree/shapes.ts'
-export * from './tree/size.ts'
-export * from './tree/standing.ts'
-export * from './tree/tree.ts'
-export type { LiveTree }
-// Acting on a tree.
-export { awaitQuestion, looksLikeQuestion, UserError, watchPath }
+export { withUnseenReply } from './store/unseen-reply.ts'
+
+// For the doctor and the demo. These start programs, and load on first use.
+
+export type { Script, ScriptedRequest } from './scripted/model.ts'
+export type { Reply } from './scripted/reply.ts'
+export type { Stage } from './scripted/stage.ts'
 export const hostVersion = async (host: string) => (await import('./fork/version.ts')).hostVersion(host)
 export const proveAgain = async (host: string) => (await import('./proof/require.ts')).proveAgain(host)
 export const withStage: typeof scripted.withStage = async (options, play) =>

@@ -25,19 +25,19 @@ test('the reducer keeps a tree sound under any events', async () => {
 })
 
 test.each([
-  ['without a confirm', 'shared/browser.ts', 'answer.text === action.text', 'true'],
+  ['without a confirm', 'shared/question-controller.ts', 'answer.text !== action.text', 'false'],
   ['without a confirm|answered twice', 'live/handover.ts', "answer.state !== 'withdrawn'", 'answer.state === null'],
   ['stale report is shown as current', 'view/marks.ts', 'if (stale[key])', 'if (false)'],
   ['stale report', 'tree/answer.ts', '!stale.includes(key)', 'true'],
   ['report of a stopped fork is shown', 'tree/reduce.ts', 'if (!isActive(run)) return tree', ''],
   ['still runs for a closed question', 'live/schedule.ts', 'if (abort) return { abort }', ''],
-  ['does not wait', 'live/schedule.ts', 'return !isFindingBelow(tree, key)', 'return true'],
+  ['does not wait', 'live/schedule.ts', 'return !isExploringBelow(tree, key)', 'return true'],
   ['outdated conclusion', 'tree/standing.ts', 'sameItems(then.runs, now.runs)', 'then'],
   ['outdated conclusion', 'tree/standing.ts', 'sameItems(then.givens, now.givens)', 'then'],
   ['over the limit', 'live/schedule.ts', 'forks.length <', 'forks.length <='],
   [
     'paid for unasked',
-    'shared/browser.ts',
+    'shared/question-controller.ts',
     "await this.live.run('analyse', key)",
     "await this.live.run('explore', key)",
   ],

@@ -1,15 +1,14 @@
 // The door through which the rest of dtree reaches the guard. Unlike index.ts, it promises nothing to other programs.
 // The tables and the shell parser load on first use, so that a screen does not wait for them.
 
-import type { Told } from './host/fork-rules.ts'
 import type { Settings } from './host/settings.ts'
 import type { Guard, GuardOptions } from './open.ts'
-import type { WalledGuard, WallStatus } from './wall/guard.ts'
+import type { WalledGuard } from './wall/guard.ts'
 
 export { skipWasmOptimiser } from './cli/one-shot.ts'
 export type { Audit } from './everyday/audit.ts'
-export type { ParentRules } from './host/fork-rules.ts'
-export { managedFolder } from './host/managed.ts'
+export { hostConfigFolder, managedFolder, managedSettingsFiles } from './host/folders.ts'
+export type { ParentRules } from './host/in-force.ts'
 export { printable, printableJson } from './printable.ts'
 export { quote } from './shell/quote.ts'
 export type { ToolVerdict } from './tool-call.ts'
@@ -23,23 +22,10 @@ export async function openGuard(options?: GuardOptions): Promise<Guard> {
   return (await import('./open.ts')).openGuard(options)
 }
 
-/** A fork's guard, under the Claude Code rules in the settings files and in `told`. */
-export async function openGuardAsFork(options: GuardOptions, told: Told): Promise<Guard> {
-  const { forkRules } = await import('./host/fork-rules.ts')
-  const { openGuardWith } = await import('./open.ts')
-  return openGuardWith({ ...options, fork: true }, { hostRules: context => forkRules(context, told) })
-}
-
-/** The same for the calls that a fork really makes, with the wall and the bounds round them. */
-export async function openWalledGuard(options: GuardOptions, told: Told): Promise<WalledGuard> {
-  return (await import('./wall/guard.ts')).openWalledGuard(options, told)
-}
+/** The guard of a real fork, and what can be said of its wall. */
+export const loadWalledGuard = (): Promise<typeof import('./wall/guard.ts')> => import('./wall/guard.ts')
 
 export const loadAudit = (): Promise<typeof import('./everyday/audit.ts')> => import('./everyday/audit.ts')
-
-export async function describeWall(cwd: string): Promise<WallStatus> {
-  return (await import('./wall/guard.ts')).describeWall(cwd)
-}
 
 /** The settings files that Claude Code reads in `cwd`, the weakest first. */
 export async function readHostSettings(cwd: string): Promise<Settings[]> {

@@ -7,10 +7,10 @@ function readLink(path: string, cwd: string): string | undefined {
   try {
     if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined
   } catch (error) {
-    // A command would stop at these two as well. It gets past a path that is too long for us, link by link.
+    // ENOTDIR and EACCES would stop the command too, so they count as no link. ENAMETOOLONG, for one, might not.
     const { code } = error as NodeJS.ErrnoException
     if (code !== 'ENOTDIR' && code !== 'EACCES') throw error
-    // From a directory below a closed one, relative paths work where ours do not, so then this throws too.
+    // Throws if cwd itself lies below a closed folder: there a command's relative paths work, and our absolute ones do not.
     lstatSync(cwd, { throwIfNoEntry: false })
     return undefined
   }
@@ -23,7 +23,7 @@ function kind(entry: Dirent | Stats): FileKind {
   return entry.isFile() ? 'file' : 'other'
 }
 
-/** What is closed to us is closed to the command too. */
+/** Undefined for a path that is missing or closed, which the command could not read either. */
 function ifOpen<T>(look: () => T): T | undefined {
   try {
     return look()
@@ -46,6 +46,12 @@ function firstEntries(folder: string, count: number): Dirent[] {
   }
 }
 
+function list(folder: string, atMost?: number): { name: string; kind: FileKind }[] {
+  const entries = ifOpen(() => (atMost ? firstEntries(folder, atMost) : readdirSync(folder, { withFileTypes: true })))
+  return entries?.map(entry => ({ name: entry.name, kind: kind(entry) })) ?? []
+}
+
+/** The real file system, as the deciding code asks about it. */
 export function machineContext(directory: string): Context {
   const cwd = resolve(directory)
   return {
@@ -54,12 +60,6 @@ export function machineContext(directory: string): Context {
     platform: process.platform,
     readLink: path => readLink(path, cwd),
     kindOf: path => ifOpen(() => kind(lstatSync(path))),
-    list: (folder, atMost) =>
-      ifOpen(() => (atMost ? firstEntries(folder, atMost) : readdirSync(folder, { withFileTypes: true })))?.map(
-        entry => ({
-          name: entry.name,
-          kind: kind(entry),
-        }),
-      ) ?? [],
+    list,
   }
 }

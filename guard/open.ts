@@ -1,13 +1,13 @@
 import { resolve } from 'node:path'
 import type { Context } from './context.ts'
 import { checksUnder } from './host/checks.ts'
-import { forkRules } from './host/fork-rules.ts'
+import { forkRules } from './host/in-force.ts'
 import { insideOnly, layersFrom } from './host/read-rules.ts'
 import type { HostRules } from './host/rules.ts'
 import { judge, type Render } from './judge.ts'
 import { machineContext } from './machine.ts'
-import { loadPolicy } from './policy/load.ts'
-import type { Policy } from './rules/policy.ts'
+import { type LoadOptions, loadPolicy } from './policy/load.ts'
+import type { LoadedPolicy } from './policy/load-files.ts'
 import { render } from './shell/render.ts'
 import type { ToolCall, ToolVerdict } from './tool-call.ts'
 import type { Refusal, Verdict } from './verdict.ts'
@@ -36,44 +36,38 @@ export type Guard = {
   policyError?: string
 }
 
-/** What the hook and a real fork add to the options that the package offers. */
+/** What the hook adds to the options that the package offers. */
 export type Setup = {
   /** The user's Claude Code rules. If it throws, the guard refuses everything. */
   hostRules?: (context: Context) => HostRules
-  /** Chooses how approved commands become the text to run. */
-  renderWith?: (policy: Policy, context: Context, host?: HostRules) => Render | Promise<Render>
-  /** Has the last word on a tool call, before that is logged. */
-  amend?: (call: ToolCall, verdict: ToolVerdict) => ToolVerdict
+  /** How approved commands become the text to run. */
+  toRun?: Render
 }
+
+/** All that a guard judges by. */
+export type Rules = Pick<LoadedPolicy, 'policy' | 'notices'> & { host?: HostRules }
 
 /** Loads the policy layers once, for any number of checks. A broken policy does not make it throw. */
 export function openGuard(options: GuardOptions = {}): Promise<Guard> {
   return openGuardWith(options, options.fork ? { hostRules: context => forkRules(context, {}) } : {})
 }
 
-export async function openGuardWith(options: GuardOptions, { hostRules, renderWith, amend }: Setup): Promise<Guard> {
+export async function openGuardWith(options: GuardOptions, { hostRules, toRun = render }: Setup): Promise<Guard> {
   const context = machineContext(options.cwd ?? '.')
   const project = options.project && resolve(options.project)
   let guard: Guard
-  let inForce: Policy | undefined
+  let rules: Rules | undefined
   try {
-    // The guard refuses everything on Windows, whose paths the search for settings could not walk.
-    const host = context.platform === 'win32' ? undefined : hostRules?.(context)
-    const extra = host && layersFrom(host)
-    const { policy, notices } = await loadPolicy(context, { ...options, project, extra })
-    if (host?.readsOnlyInside) policy.reach = insideOnly(host, context)
-    inForce = policy
-    const toRun = (await renderWith?.(policy, context, host)) ?? render
+    rules = await loadRules(context, { ...options, project }, hostRules)
     // The glob library is loaded only for those who use it.
     const judgeLine = options.spellOut || options.fork ? (await import('./spell/judge.ts')).judgeSpelledOut : judge
-    const { check, checkToolCall } = checksUnder(host?.rules ?? [], policy, context, toRun, judgeLine)
-    guard = { check, checkToolCall: amend ? call => amend(call, checkToolCall(call)) : checkToolCall, notices }
+    guard = { ...checksUnder(rules.host?.rules ?? [], rules.policy, context, toRun, judgeLine), notices: rules.notices }
   } catch (error) {
     guard = closedGuard((error as Error).message)
   }
   if (!options.log) return guard
   const by = options.fork ? 'fork' : hostRules && 'hook'
-  const record = (await import('./log/append.ts')).openLog({ cwd: context.cwd, project, by }, inForce)
+  const record = (await import('./log/append.ts')).openLog({ cwd: context.cwd, project, by }, rules?.policy)
   return {
     ...guard,
     checkToolCall: call => {
@@ -82,6 +76,14 @@ export async function openGuardWith(options: GuardOptions, { hostRules, renderWi
       return verdict
     },
   }
+}
+
+/** The policy files and the user's Claude Code rules, as one policy. Throws where a file is broken. */
+export async function loadRules(context: Context, options: LoadOptions, hostRules: Setup['hostRules']): Promise<Rules> {
+  // The guard refuses everything on Windows, whose paths the search for settings could not walk.
+  const host = context.platform === 'win32' ? undefined : hostRules?.(context)
+  const { policy, notices } = await loadPolicy(context, { ...options, extra: host && layersFrom(host) })
+  return { policy: host?.readsOnlyInside ? { ...policy, reach: insideOnly(host, context) } : policy, notices, host }
 }
 
 function closedGuard(policyError: string): Guard {

@@ -3,9 +3,9 @@ import type { Context } from './context.ts'
 import { type Judge, judge, type Render } from './judge.ts'
 import { describeInstead } from './match/tables.ts'
 import { enter } from './paths/check.ts'
-import { refusePath } from './paths/resolve.ts'
+import { expandHome, refusePath } from './paths/resolve.ts'
 import { type Scope, startingScope } from './paths/scope.ts'
-import { type ToolName, toolNames } from './rules/names.ts'
+import { isToolName, type ToolName } from './rules/names.ts'
 import type { Policy } from './rules/policy.ts'
 import { type Refusal, refusalFrom, refuse, show, type Verdict } from './verdict.ts'
 
@@ -39,22 +39,15 @@ export function judgeToolCall(
   judgeLine: Judge = judge,
 ): ToolVerdict {
   try {
-    const name = toolNames.find(known => known === tool)
-    if (!name) refuse({ code: 'tool', reason: `the tool ${show(tool)} is not allowed`, hint: describeInstead })
-    const denial = policy.deniedTools.get(name)
-    if (denial)
-      refuse({
-        code: 'tool',
-        reason: `the tool ${name} is denied: ${denial.reason}`,
-        hint: describeInstead,
-        rule: denial.source,
-      })
+    if (!isToolName(tool)) refuseTool(`the tool ${show(tool)} is not allowed`)
+    const denial = policy.deniedTools.get(tool)
+    if (denial) refuseTool(`the tool ${tool} is denied: ${denial.reason}`, { rule: denial.source })
     if (context.platform === 'win32') {
       refuse({ code: 'platform', reason: 'the guard does not know the paths of Windows', hint: 'use WSL' })
     }
     if (typeof input !== 'object' || input === null || Array.isArray(input)) refuseInput('the input is not an object')
     const check = (command: string): Verdict => judgeLine(command, policy, context, toRun)
-    return { allowed: true, input: tools[name](input as Input, startingScope(policy, context), check) }
+    return { allowed: true, input: tools[tool](input as Input, startingScope(policy, context), check) }
   } catch (error) {
     return { allowed: false, ...refusalFrom(error) }
   }
@@ -98,7 +91,7 @@ function withPath(input: Input, key: string, scope: Scope): Input {
 
 /** The host trims a tool's path, expands `~` and composes its accents, so each spelling is judged. */
 function checkToolPath(path: string, scope: Scope): string[] {
-  const expanded = path.trim().replace(/^~(?=\/|$)/, () => scope.context.home)
+  const expanded = expandHome(path.trim(), scope.context.home)
   const ends = [...new Set([path, expanded, expanded.normalize('NFC')])].flatMap(spelling => enter(spelling, scope))
   if (ends.includes('/dev/stdin')) refusePath('`/dev/stdin` is the input of Claude Code itself')
   return [...new Set(ends)]
@@ -107,6 +100,10 @@ function checkToolPath(path: string, scope: Scope): string[] {
 function text(input: Input, key: string, fallback?: string): string {
   const value = input[key] ?? fallback
   return typeof value === 'string' ? value : refuseInput(`${show(key)} is not a string`)
+}
+
+function refuseTool(reason: string, source?: Pick<Refusal, 'rule'>): never {
+  return refuse({ code: 'tool', reason, hint: describeInstead, ...source })
 }
 
 function refuseInput(reason: string, hint = 'call the tool as its schema describes'): never {

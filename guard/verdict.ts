@@ -78,6 +78,22 @@ export function pointingAt<T>(span: Span | undefined, check: () => T): T {
   }
 }
 
+/** The result of a check, or undefined where it refuses. Any other error goes on. */
+export function unlessRefused<T>(check: () => T): T | undefined {
+  try {
+    return check()
+  } catch (error) {
+    if (error instanceof Refused) return undefined
+    throw error
+  }
+}
+
+/** The refusal in an error, for a caller that rewords it or goes on. A limit that was passed ends the whole check. */
+export function refusalOrRethrow(error: unknown): Refusal {
+  if (error instanceof Refused && error.refusal.code !== 'too-long') return error.refusal
+  throw error
+}
+
 /** Whatever was thrown while judging, the answer is no. */
 export function refusalFrom(error: unknown): Refusal {
   if (error instanceof Refused) return error.refusal

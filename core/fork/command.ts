@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import type { ParentRules } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
-import type { Tools } from '../transcript/prefix.ts'
+import type { Tools } from '../transcript/cache-prefix.ts'
 import { managedMcpServers, nameManaged } from './managed.ts'
 
 export type ForkPoint = {
@@ -17,7 +17,7 @@ export type ForkPoint = {
   parent?: ParentRules
 }
 
-/** These send every call to us. A command in Claude Code's sandbox can skip a rule for a whole tool, but no pattern. */
+/** The ask rules that send every call to dtree. `*` alone misses a command that Claude Code runs in its own sandbox. */
 const ask = ['*', 'Bash(**)']
 
 /** With hooks on, a user's hook could allow a call before we are asked. */
@@ -53,7 +53,7 @@ export function whyUnsafe(answer: unknown, { issues }: z.ZodError): Ended {
   return new Ended('unsafe', `${issues[0]?.path.join('.')}: ${issues[0]?.message}`)
 }
 
-/** These keep the parent's request prefix: a cache miss would cost the user ten times as much or more. */
+/** A fork repeats its parent's model, effort, tools and deny rules, since a miss of the cache costs ten times as much. */
 export function forkArguments(point: ForkPoint, maxTurns: number, keepAs: string | undefined): string[] {
   // A tool that is denied as a whole is left out of the request, so the parent's denials are part of its prefix.
   const deny = point.parent?.rules.filter(({ behavior }) => behavior === 'deny').map(({ rule }) => rule)

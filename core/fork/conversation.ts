@@ -1,21 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Ended } from '../ending.ts'
-import { endingOf } from '../model/failure.ts'
-import type { ServerTool } from '../transcript/prefix.ts'
+import { endedBy } from '../model/failure.ts'
+import type { ServerTool } from '../transcript/cache-prefix.ts'
 import type { Usage } from '../tree/events.ts'
 import { forkSettings, type SettingsInForce, settingsInForce, whyUnsafe } from './command.ts'
 import type { ForkEvent, Progress } from './events.ts'
 import { decide, deniedByHost, type ForkGuard } from './guard.ts'
-import {
-  type HostMessage,
-  type MessageOf,
-  parseHostLine,
-  runningTotal,
-  type ToolUse,
-  totalIn,
-  usageSince,
-} from './messages.ts'
-import type { HostProcess } from './process.ts'
+import type { HostProcess } from './host-process.ts'
+import { type HostMessage, type MessageOf, parseHostLine, type ToolUse } from './messages.ts'
+import { Meter, runningTotal } from './spending.ts'
 import { type StandIns, standInReply, standInsFor } from './stand-in.ts'
 
 const recountMs = 500
@@ -27,10 +20,9 @@ export class ForkConversation {
   readonly #approved = new Set<string>()
   /** The model's calls that the host has not asked about yet, by id. */
   readonly #unasked = new Map<string, ToolUse>()
-  /** The host's first total, which is the cost of the conversation that it resumed. */
-  #resumedWith: Usage | undefined
-  /** The total that was last told, and whether it holds the model's latest call. */
-  #spent: { total?: Usage; isCurrent: boolean } = { isCurrent: true }
+  readonly #meter = new Meter()
+  /** Whether the model's latest call is still missing from the host's total. */
+  #isUncounted = false
   #standIns: StandIns = new Map()
   #requests = 0
   #modelError: string | undefined
@@ -39,15 +31,15 @@ export class ForkConversation {
     this.#host = host
   }
 
-  /** Must pass before the first prompt. */
-  async checkSettings(): Promise<SettingsInForce> {
+  /** Reads back the settings and the cost so far. Throws if the fork could write. Must come before the first prompt. */
+  async requireSafeSettings(): Promise<SettingsInForce> {
     const id = this.#request({ subtype: 'get_settings' })
     this.#askForUsage()
     for (;;) {
       const message = await this.#next()
       if (message.type === 'result') throw this.#failure(message)
       if (message.type !== 'control_response') continue
-      this.#resumedWith ??= totalIn(message)
+      this.#meter.read(message.response.response)
       if (message.response.request_id !== id) continue
       const { data, error } = settingsInForce.safeParse(message.response.response)
       if (data) return data
@@ -55,12 +47,12 @@ export class ForkConversation {
     }
   }
 
-  /** Adds to the fork's `sandbox` setting, and reads that back. Must pass before the first prompt too. */
+  /** Adds to the fork's `sandbox` setting, and reads that back. Must come before the first prompt. */
   async narrowSandbox(added: object): Promise<void> {
     // The request replaces the whole of a setting that the flags gave.
     const sandbox = { ...added, ...forkSettings.sandbox }
     this.#request({ subtype: 'apply_flag_settings', settings: { sandbox } })
-    const { effective, sources } = await this.checkSettings()
+    const { effective, sources } = await this.requireSafeSettings()
     const taken = Object(sources.find(({ source }) => source === 'flagSettings')?.settings).sandbox
     if (!effective.sandbox.enabled || !isDeepStrictEqual(taken, sandbox)) throw new Ended('unsafe', 'sandbox')
   }
@@ -78,15 +70,15 @@ export class ForkConversation {
     for (;;) {
       const message = await this.#next()
       if (message.type === 'control_request') yield* this.#answer(message, guard)
-      else if (message.type === 'user') yield* this.#checkResults(message)
-      else if (message.type === 'control_response') yield* this.#count(totalIn(message))
+      else if (message.type === 'user') yield* this.#onToolResults(message)
+      else if (message.type === 'control_response') yield* this.#count(message.response.response)
       else if (message.type === 'assistant') {
-        this.#spent.isCurrent = false
+        this.#isUncounted = true
         this.#modelError = message.error
         for (const use of message.message.content) this.#unasked.set(use.id, use)
         if (!message.error) yield { type: 'cached' }
       } else {
-        const usage = this.#own(runningTotal(message.total_cost_usd, message.modelUsage))
+        const usage = this.#meter.ownPartOf(runningTotal(message.total_cost_usd, message.modelUsage))
         if (!message.is_error && message.subtype === 'success') return { text: message.result, usage }
         yield { type: 'spent', usage }
         throw this.#failure(message)
@@ -102,28 +94,24 @@ export class ForkConversation {
   }
 
   async *#answer({ request_id, request }: MessageOf<'control_request'>, guard: ForkGuard): Progress<void> {
+    const respond = (response: object): void =>
+      this.#host.send({ type: 'control_response', response: { request_id, ...response } })
     const standIn = request.subtype === 'mcp_message' && this.#standIns.get(request.server_name)
-    if (standIn) {
-      const response = { mcp_response: standInReply(standIn, request.message) }
-      this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response } })
-      return
-    }
-    if (request.subtype !== 'can_use_tool') {
-      this.#host.send({ type: 'control_response', response: { subtype: 'error', request_id, error: 'not supported' } })
-      return
-    }
+    if (standIn)
+      return respond({ subtype: 'success', response: { mcp_response: standInReply(standIn, request.message) } })
+    if (request.subtype !== 'can_use_tool') return respond({ subtype: 'error', error: 'not supported' })
     this.#unasked.delete(request.tool_use_id)
     const { permission, call } = decide(guard, request.tool_name, request.input)
+    respond({ subtype: 'success', response: permission })
     if (permission.behavior === 'allow') {
       // The fork may end during the tool, and the call that asked for it is paid for by then.
       if (this.#approved.size === 0) this.#askForUsage()
       this.#approved.add(request.tool_use_id)
     }
-    this.#host.send({ type: 'control_response', response: { subtype: 'success', request_id, response: permission } })
     yield { type: 'called', call }
   }
 
-  async *#checkResults({ message: { content } }: MessageOf<'user'>): Progress<void> {
+  async *#onToolResults({ message: { content } }: MessageOf<'user'>): Progress<void> {
     const results = typeof content === 'string' ? [] : content.filter(({ type }) => type === 'tool_result')
     for (const { is_error, tool_use_id = '', content: said } of results) {
       if (!is_error && !this.#approved.has(tool_use_id)) throw new Ended('host-changed')
@@ -137,26 +125,20 @@ export class ForkConversation {
   }
 
   /** A tool can start while its model call still streams. That call is counted only at its end, so this asks again. */
-  *#count(total: Usage | undefined): Generator<ForkEvent> {
-    if (!total) return
-    this.#resumedWith ??= total
-    if (!isDeepStrictEqual(total, this.#spent.total ?? this.#resumedWith)) {
-      this.#spent = { total, isCurrent: true }
-      yield { type: 'spent', usage: this.#own(total) }
-    } else if (!this.#spent.isCurrent) {
+  *#count(reply: unknown): Generator<ForkEvent> {
+    const reading = this.#meter.read(reply)
+    if (reading?.hasChanged) {
+      this.#isUncounted = false
+      yield { type: 'spent', usage: reading.usage }
+    } else if (reading && this.#isUncounted) {
       setTimeout(() => this.#approved.size > 0 && this.#askForUsage(), recountMs).unref()
     }
-  }
-
-  #own(total: Usage): Usage {
-    // Without the starting total, the cost of this fork cannot be told from that of its parent.
-    return this.#resumedWith ? usageSince(this.#resumedWith, total) : { ...total, costUsd: undefined }
   }
 
   #failure({ subtype, result, errors, api_error_status: status }: MessageOf<'result'>): Ended {
     const detail = result || errors.join(' ') || subtype
     if (subtype === 'error_max_turns') return new Ended('turn-limit')
-    return this.#modelError ? endingOf({ error: this.#modelError, status, said: detail }) : new Ended('crashed', detail)
+    return this.#modelError ? endedBy({ error: this.#modelError, status, said: detail }) : new Ended('crashed', detail)
   }
 
   #askForUsage(): void {

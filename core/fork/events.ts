@@ -10,7 +10,7 @@ export type ForkEvent =
   /** Something that the user should read beside the report. */
   | { type: 'noted'; note: string }
   /** A valid reply is in. This comes before its cost, so that the spending cap does not throw away what is paid for. */
-  | { type: 'answered' }
+  | { type: 'replied' }
 
 /** Work that yields events and returns a result, or throws an Ended. Nothing starts until it is iterated. */
 export type Progress<Result> = AsyncGenerator<ForkEvent, Result>

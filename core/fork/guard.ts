@@ -1,30 +1,34 @@
-import { openGuardAsFork, openWalledGuard, refusalFrom, type ToolVerdict, type WalledGuard } from '../../guard/guard.ts'
+import { loadWalledGuard, refusalFrom, type ToolVerdict, type WalledGuard } from '../../guard/guard.ts'
 import { Ended } from '../ending.ts'
 import type { Call } from '../tree/events.ts'
 import type { ForkPoint, SettingsInForce } from './command.ts'
 
-export type ForkGuard = Pick<WalledGuard, 'checkToolCall'> & Partial<Pick<WalledGuard, 'notices' | 'wall'>>
+export type ForkGuard = Pick<WalledGuard, 'checkToolCall'> & Partial<WalledGuard>
 type Permission = { behavior: 'allow'; updatedInput: unknown } | { behavior: 'deny'; message: string }
 
 const subjectKeys = ['command', 'file_path', 'filePath', 'pattern', 'query', 'url', 'description']
 const subjectCharacters = 500
 
 /**
- * The guard on the user's policies and Claude Code rules, behind the wall and with its verdicts logged.
- * Throws an Ended if one is broken, or requires a wall that is not there.
+ * The guard on the user's policies and Claude Code rules. Throws an Ended if one is broken, or requires a wall that is
+ * not there. It loads while Claude Code starts.
  */
 export async function openForkGuard(
-  { cwd, parent }: Pick<ForkPoint, 'cwd' | 'parent'>,
+  { cwd, parent }: ForkPoint,
   settings: Promise<SettingsInForce>,
-  { expectsCommands = false } = {},
 ): Promise<ForkGuard> {
-  // The first guard loads the tables, and its first check compiles the shell parser, while Claude Code starts.
-  const early = await openGuardAsFork({ cwd }, {})
-  if (expectsCommands) setImmediate(() => early.check('git log -n 1 | grep "a" src'))
-  const guard = await openWalledGuard({ cwd, log: true }, { sources: (await settings).sources, parent })
-  if (guard.policyError) throw new Ended('policy', guard.policyError)
-  if (guard.wall?.unmet) throw new Ended('no-wall', guard.wall.unmet)
+  const { openWalledGuard, warmUp } = await loadWalledGuard()
+  const [{ sources }] = await Promise.all([settings, warmUp(cwd)])
+  const guard = await openWalledGuard(cwd, { sources, parent }).catch((error: Error) => {
+    throw new Ended('policy', error.message)
+  })
+  if (guard.wall.unmet) throw new Ended('no-wall', guard.wall.unmet)
   return guard
+}
+
+/** For a fork that is to reply from what it has been told. */
+export const noTools: ForkGuard = {
+  checkToolCall: () => ({ allowed: false, code: 'tool', reason: 'no tool is used here', hint: 'reply now' }),
 }
 
 /** The guard's verdict as the host wants it, and as the user will see it. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod'
-import { managedFolder } from '../../guard/guard.ts'
+import { managedFolder, managedSettingsFiles } from '../../guard/guard.ts'
 
 // What an administrator has set in files. It holds for every Claude Code on the machine, a scratch one too.
 
@@ -11,9 +11,7 @@ const mcpFile = z.object({ mcpServers: z.record(z.string(), z.unknown()) })
 
 /** The weakest first. */
 export function managedSettings(): ManagedFile[] {
-  const dropIns = join(managedFolder(), 'managed-settings.d')
-  const names = ifReadable(() => readdirSync(dropIns))?.filter(name => /^[^.].*\.json$/.test(name)) ?? []
-  const files = [join(managedFolder(), 'managed-settings.json'), ...names.sort().map(name => join(dropIns, name))]
+  const files = managedSettingsFiles(folder => ifReadable(() => readdirSync(folder)) ?? [])
   return files.map(file => ({ file, settings: Object(readJson(file)) }))
 }
 

@@ -1,7 +1,4 @@
 import * as z from 'zod'
-import type { Usage } from '../tree/events.ts'
-
-const count = z.number().catch(0)
 
 const block = z.looseObject({ type: z.string(), tool_use_id: z.string().optional(), is_error: z.boolean().nullish() })
 
@@ -55,41 +52,4 @@ export function parseHostLine(line: string): HostMessage | undefined {
   if (!line.startsWith('{')) return undefined
   const json = JSON.parse(line)
   return knownTypes.includes(json.type) ? messageSchema.parse(json) : undefined
-}
-
-const byModel = z.record(
-  z.string(),
-  z.object({ inputTokens: count, outputTokens: count, cacheReadInputTokens: count, cacheCreationInputTokens: count }),
-)
-
-const usageReply = z.object({ session: z.object({ total_cost_usd: z.number(), model_usage: z.unknown() }) })
-
-/** The host's running totals, which include the cost of the conversation that was resumed. */
-export function runningTotal(costUsd: number | undefined, models: unknown): Usage {
-  const rows = Object.values(byModel.safeParse(models).data ?? {})
-  const sum = (field: keyof (typeof rows)[number]): number => rows.reduce((total, row) => total + row[field], 0)
-  return {
-    input: sum('inputTokens'),
-    cacheRead: sum('cacheReadInputTokens'),
-    cacheWrite: sum('cacheCreationInputTokens'),
-    output: sum('outputTokens'),
-    costUsd,
-  }
-}
-
-/** Undefined for the reply to any request but `get_usage`. */
-export function totalIn({ response }: MessageOf<'control_response'>): Usage | undefined {
-  const session = usageReply.safeParse(response.response).data?.session
-  return session && runningTotal(session.total_cost_usd, session.model_usage)
-}
-
-export function usageSince(start: Usage, now: Usage): Usage {
-  const since = (field: keyof Usage): number => Math.max(0, (now[field] ?? 0) - (start[field] ?? 0))
-  return {
-    input: since('input'),
-    cacheRead: since('cacheRead'),
-    cacheWrite: since('cacheWrite'),
-    output: since('output'),
-    costUsd: Number(since('costUsd').toFixed(6)),
-  }
 }

@@ -6,7 +6,7 @@ import { type ForkPoint, forkArguments, forkEnvironment, type SettingsInForce } 
 import { ForkConversation } from './conversation.ts'
 import type { Progress } from './events.ts'
 import type { ForkGuard } from './guard.ts'
-import { startHost } from './process.ts'
+import { startHost } from './host-process.ts'
 
 export type ForkRequest<T> = {
   host: string
@@ -23,25 +23,25 @@ export type ForkRequest<T> = {
   signal?: AbortSignal
 }
 
-/** Runs one guarded fork to its checked reply. However it ends, the process is gone. */
-export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
+/** Runs one fork to its checked reply, and returns that with the guard it had. However it ends, the process is gone. */
+export async function* runFork<T>(request: ForkRequest<T>): Progress<{ reply: T; guard: ForkGuard }> {
   const { point, signal, timeoutMs } = request
   if (signal?.aborted) throw new Ended('stopped')
   const args = forkArguments(point, request.maxTurns, request.keepAs)
-  const host = startHost(request.host, args, point.cwd, forkEnvironment(request.env))
-  const stop = (): void => void host.kill(new Ended('stopped'))
-  const timer = setTimeout(() => host.kill(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
+  const child = startHost(request.host, args, point.cwd, forkEnvironment(request.env))
+  const stop = (): void => void child.kill(new Ended('stopped'))
+  const timer = setTimeout(() => child.kill(new Ended('timed-out', `${timeoutMs / 1000} s`)), timeoutMs)
   signal?.addEventListener('abort', stop)
   let guard: ForkGuard | undefined
   try {
-    const conversation = new ForkConversation(host)
-    const settings = conversation.checkSettings()
+    const conversation = new ForkConversation(child)
+    const settings = conversation.requireSafeSettings()
     ;[, guard] = await Promise.all([settings, request.openGuard(settings)])
     if (guard.wall?.hostSandbox) await conversation.narrowSandbox(guard.wall.hostSandbox)
     conversation.standInFor(point.tools?.served ?? [])
-    const value = yield* converse(conversation, guard, request)
-    await host.finish()
-    return value
+    const reply = yield* converse(conversation, guard, request)
+    await child.finish()
+    return { reply, guard }
   } catch (error) {
     const ended = asEnded(error)
     const isAboutPoint = ended.ending === 'crashed' && point.at !== undefined && ended.message.includes(point.at)
@@ -49,7 +49,7 @@ export async function* runFork<T>(request: ForkRequest<T>): Progress<T> {
   } finally {
     clearTimeout(timer)
     signal?.removeEventListener('abort', stop)
-    await host.kill(new Ended('stopped'))
+    await child.kill(new Ended('stopped'))
     guard?.wall?.close?.()
   }
 }
@@ -62,7 +62,7 @@ async function* converse<T>(conversation: ForkConversation, guard: ForkGuard, re
     const { text, usage } = yield* conversation.ask(prompt, guard)
     try {
       const parsed = parseReply(text, request.schema)
-      if ('value' in parsed) yield { type: 'answered' }
+      if ('value' in parsed) yield { type: 'replied' }
       return parsed
     } finally {
       yield { type: 'spent', usage }

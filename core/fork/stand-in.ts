@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import type { ServerTool } from '../transcript/prefix.ts'
+import type { ServerTool } from '../transcript/cache-prefix.ts'
 
 // A fork starts no MCP server, yet the servers' tools are part of its parent's prefix. So dtree answers in their place,
 // with the descriptions from the transcript. There is nothing behind them to call.

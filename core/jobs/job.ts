@@ -8,12 +8,12 @@ import type { Run, Tree } from '../tree/tree.ts'
 export type ModelReply = { text: string; usage: Usage } | (ModelFailure & { usage: Usage })
 
 /** One call without tools. It answers null if it cannot be made just now. */
-export type HostModel = (prompt: string) => Promise<ModelReply | null>
+export type PluginModel = (prompt: string) => Promise<ModelReply | null>
 
 /** The calls that only a front end inside Claude Code can make. */
-export type HostModels = {
-  small: HostModel
-  inConversation: HostModel
+export type PluginModels = {
+  small: PluginModel
+  inConversation: PluginModel
   /** The conversation's rules that no settings file holds. It rejects if they cannot be known. */
   parentRules?: () => Promise<ParentRules>
   /** The variables that log Claude Code in, which it may have kept from this process. They go to a fork alone. */
@@ -25,7 +25,7 @@ export type Job = {
   run: Run
   tree: Tree
   options: Options
-  models?: HostModels
+  models?: PluginModels
   transcript?: string
   signal: AbortSignal
 }

@@ -4,44 +4,45 @@ import { dossier } from '../model/dossier.ts'
 import * as prompts from '../model/prompts.ts'
 import { checkChanges } from '../report/changes.ts'
 import { checkCitations } from '../report/citations.ts'
-import { conclusionOn } from '../report/conclusion.ts'
-import { staleReports } from '../report/stale.ts'
-import { earlierDecisions } from '../store/earlier.ts'
+import { conclusionSchemaFor } from '../report/conclusion.ts'
+import { staleKeys } from '../report/stale.ts'
+import { earlierDecisions } from '../store/recent-trees.ts'
 import { parentOf } from '../tree/keys.ts'
 import {
   checkedConclusionSchema,
-  decisionsSchema,
+  explainReplySchema,
   followUpSchema,
   optionSchema,
   reportSchema,
   sketchSchema,
-} from '../tree/shapes.ts'
+} from '../tree/reply-schemas.ts'
 import { basisOf, exploredIn, isConcluded } from '../tree/standing.ts'
 import { type Choice, type Option, optionAt } from '../tree/tree.ts'
-import { askFork, askHost, callHost, investigate } from './ask.ts'
+import { askFork, askThroughPlugin, callThroughPlugin } from './call-model.ts'
 import type { Job, JobProgress } from './job.ts'
 
-/** An explanation or a conclusion needs no tools, but a model may still try one or two. */
-const explainTurns = 4
+/** Explaining, analysing and concluding need no tools, but a model may still try one or two. */
+const toolFreeTurns = 4
 
 export function perform(job: Job): JobProgress {
-  return { gate: classifyReply, explain, analyse, explore, ask, conclude }[job.run.kind](job)
+  return { gate: classifyReply, explain, analyse, explore, ask: followUp, conclude }[job.run.kind](job)
 }
 
 async function* classifyReply(job: Job): JobProgress {
-  const reply = yield* callHost(job, job.models?.small, prompts.isDecisionPrompt(job.tree.asking.text))
-  return { type: 'gated', run: job.run.id, isDecision: /^\W*yes\b/i.test(reply?.text ?? '') }
+  const reply = yield* callThroughPlugin(job, job.models?.small, prompts.gatePrompt(job.tree.asking.text))
+  if (!reply) throw new Ended('api-error')
+  return { type: 'gated', run: job.run.id, isDecision: /^\W*yes\b/i.test(reply.text) }
 }
 
 async function* explain(job: Job): JobProgress {
   const { tree, run, options, models } = job
   const earlier = earlierDecisions(tree).flatMap(each => each.tree.choices[each.root] ?? [])
   const sketch = { prompt: prompts.sketchPrompt(tree.asking.text, earlier), schema: sketchSchema }
-  const full = { prompt: prompts.explainPrompt(tree.choices[run.key], earlier), schema: decisionsSchema }
+  const full = { prompt: prompts.explainPrompt(tree.choices[run.key], earlier), schema: explainReplySchema }
   const { more, ...decision } =
-    (yield* askHost(job, options.cheap ? models?.small : undefined, sketch)) ??
-    (yield* askHost(job, models?.inConversation, full)) ??
-    (yield* askFork(job, run.key, { ...full, maxTurns: explainTurns }))
+    (yield* askThroughPlugin(job, options.cheap ? models?.small : undefined, sketch)) ??
+    (yield* askThroughPlugin(job, models?.inConversation, full)) ??
+    (yield* askFork(job, run.key, { ...full, maxTurns: toolFreeTurns })).reply
   return { type: 'explained', run: run.id, decision, more }
 }
 
@@ -52,8 +53,8 @@ async function* analyse(job: Job): JobProgress {
   // Only the branch's own fork knows what led to a deeper decision.
   const inConversation = tree.findings[choice] ? undefined : models?.inConversation
   const option =
-    (yield* askHost(job, options.cheap ? models?.small : inConversation, request)) ??
-    (yield* askFork(job, choice, { ...request, maxTurns: explainTurns }))
+    (yield* askThroughPlugin(job, options.cheap ? models?.small : inConversation, request)) ??
+    (yield* askFork(job, choice, { ...request, maxTurns: toolFreeTurns })).reply
   return { type: 'analysed', run: run.id, option }
 }
 
@@ -64,11 +65,11 @@ async function* explore(job: Job): JobProgress {
   const session = randomUUID()
   yield { type: 'started', session }
   const request = { prompt, schema: reportSchema, maxTurns, keepAs: session }
-  const { found, files } = yield* investigate(job, parentOf(run.key), request)
+  const { reply, files } = yield* askFork(job, parentOf(run.key), request)
   const report = {
-    ...found,
-    evidence: checkCitations(found.evidence, files),
-    changes: checkChanges(found.changes, files),
+    ...reply,
+    evidence: checkCitations(reply.evidence, files),
+    changes: checkChanges(reply.changes, files),
   }
   return {
     type: 'reported',
@@ -78,7 +79,7 @@ async function* explore(job: Job): JobProgress {
 }
 
 /** Each follow-up resumes the one before it, so that a question can refer to an earlier answer. */
-async function* ask(job: Job): JobProgress {
+async function* followUp(job: Job): JobProgress {
   const { tree, run, options } = job
   const { maxTurns } = options
   const prompt = prompts.followUpPrompt(run.question ?? '', maxTurns, prompts.circumstances(tree))
@@ -86,25 +87,25 @@ async function* ask(job: Job): JobProgress {
   const session = randomUUID()
   yield { type: 'started', session }
   const request = { prompt, schema: followUpSchema, maxTurns, keepAs: session, resume }
-  const { found, files } = yield* investigate(job, run.key, request)
-  const followUp = { ...found, evidence: checkCitations(found.evidence, files) }
-  return { type: 'followed', run: run.id, followUp, session, files: files.hashes }
+  const { reply, files } = yield* askFork(job, run.key, request)
+  const checked = { ...reply, evidence: checkCitations(reply.evidence, files) }
+  return { type: 'followed', run: run.id, followUp: checked, session, files: files.hashes }
 }
 
 async function* conclude(job: Job): JobProgress {
   const { tree, run, models } = job
   if (exploredIn(tree, run.key).length === 0) throw new Ended('no-reports')
-  const stale = Object.keys(staleReports(tree))
+  const stale = staleKeys(tree)
   const result = { type: 'concluded', run: run.id, basis: basisOf(tree, run.key, stale) } as const
   const earlier = tree.conclusions[run.key]
   // The forks that this run waited for may all have failed, and then there is nothing new to weigh.
   if (earlier && isConcluded(tree, run.key, stale))
     return { ...result, conclusion: checkedConclusionSchema.parse(earlier) }
   const prompt = prompts.concludePrompt(dossier(tree, run.key, stale), prompts.circumstances(tree, run.picks))
-  const request = { prompt, schema: conclusionOn(tree, run.key) }
+  const request = { prompt, schema: conclusionSchemaFor(tree, run.key) }
   const conclusion =
-    (yield* askHost(job, tree.findings[run.key] ? undefined : models?.inConversation, request)) ??
-    (yield* askFork(job, run.key, { ...request, maxTurns: explainTurns, refusesTools: true }))
+    (yield* askThroughPlugin(job, tree.findings[run.key] ? undefined : models?.inConversation, request)) ??
+    (yield* askFork(job, run.key, { ...request, maxTurns: toolFreeTurns, refusesTools: true })).reply
   return { ...result, conclusion }
 }
 

@@ -1,4 +1,4 @@
-import { type LastCall, readLastCall, readTools } from '../transcript/prefix.ts'
+import { type LastCall, readLastCall, readTools } from '../transcript/cache-prefix.ts'
 import { isBelow, isRoot, type Key } from '../tree/keys.ts'
 import type { Run, Tree } from '../tree/tree.ts'
 
@@ -8,7 +8,10 @@ type ParentCache = LastCall & { isShared: boolean }
 /** The next fork will likely read `tokens` or more at the full price. */
 export type LikelyMiss = { tokens: number; why: 'expired' | 'differs' }
 
-/** Tells from the transcript and the tree's own runs whether the provider's cache is warm. It calls `onExpiry`. */
+/**
+ * Tells from the transcript and the tree's own runs whether the provider's cache is warm. Each time that it says so,
+ * it sets its timer to call `onExpiry` when that stops being true.
+ */
 export class CacheClock {
   readonly #transcript: string | undefined
   readonly #onExpiry: () => void

@@ -1,19 +1,19 @@
-import { earlierDecisions } from '../store/earlier.ts'
 import { TreeLog } from '../store/log.ts'
 import { thisProcess } from '../store/owner.ts'
-import { type Earlier, isAskedAgain } from '../tree/again.ts'
+import { earlierDecisions } from '../store/recent-trees.ts'
+import { type EarlierDecision, isAskedAgain } from '../tree/asked-again.ts'
 import { type Key, membersOf, setKey } from '../tree/keys.ts'
 import { exploredIn } from '../tree/standing.ts'
-import { findOption, isFinding, optionAt, optionKeys, rootKeys } from '../tree/tree.ts'
+import { findOption, optionAt, optionKeys, readsRepository, rootKeys } from '../tree/tree.ts'
 
 /**
  * Where Claude has asked a decision again, copies what was found for it into the new tree, as the events that made it.
  * Their cost stays with the tree that paid. Two processes that do it at once make one copy.
  */
 export function carryOver(log: TreeLog): void {
-  if (log.tree.runs.some(isFinding)) return
+  if (log.tree.runs.some(readsRepository)) return
   const decisions = earlierDecisions(log.tree).filter(({ tree }) => tree.closed?.askedAgain !== log.id)
-  const repeated = new Set<Earlier>()
+  const repeated = new Set<EarlierDecision>()
   for (const root of rootKeys(log.tree)) {
     const choice = log.tree.choices[root]
     const earlier = choice && decisions.find(each => !repeated.has(each) && isAskedAgain(each, choice))
@@ -29,7 +29,7 @@ export function carryOver(log: TreeLog): void {
 }
 
 /** Options are matched by label, as their letters may have changed. */
-function copyBranches(log: TreeLog, earlier: Earlier, from: Key, to: Key): void {
+function copyBranches(log: TreeLog, earlier: EarlierDecision, from: Key, to: Key): void {
   const { tree } = earlier
   for (const option of optionKeys(tree, from).flatMap(key => optionAt(tree, key) ?? [])) {
     if (option.own) log.append({ type: 'added', key: to, label: option.label })

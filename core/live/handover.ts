@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { isAlive, thisProcess } from '../store/owner.ts'
+import type { ComposedAnswer } from '../tree/answer.ts'
 import type { Answer } from '../tree/events.ts'
 import { isBeingSent } from '../tree/tree.ts'
 import type { LiveTree } from './live-tree.ts'
@@ -16,11 +17,11 @@ const claimMs = 5000
  */
 export async function confirm(
   live: LiveTree,
-  draft: Omit<Answer, 'id'>,
+  composed: ComposedAnswer,
   copy: (text: string) => Promise<boolean>,
 ): Promise<void> {
   live.refresh()
-  const answer = { ...draft, id: randomUUID() }
+  const answer = { ...composed, id: randomUUID() }
   const { listener } = live.tree
   if (listener && isAlive(listener)) {
     live.record({ type: 'confirmed', answer, to: listener })
@@ -29,22 +30,22 @@ export async function confirm(
     clearTimeout(timer)
     if (live.tree.answer?.id !== answer.id || live.tree.answer.state !== 'withdrawn') return
   }
-  await handOverHere(live, draft, 'copied', copy)
+  await leaveForUserToSend(live, composed, 'copied', copy)
 }
 
 /** For the ways that leave the sending to the user: the clipboard, and Claude Code's prompt. */
-export async function handOverHere(
+export async function leaveForUserToSend(
   live: LiveTree,
-  draft: Omit<Answer, 'id'>,
+  composed: ComposedAnswer,
   state: 'copied' | 'filled',
   put: (text: string) => Promise<boolean>,
 ): Promise<void> {
   live.refresh()
   if (live.tree.closed || isBeingSent(live.tree)) return
-  const isPut = await put(draft.text)
+  const isPut = await put(composed.text)
   const id = randomUUID()
   const why = state === 'copied' ? 'there is no plugin to take it, and no clipboard' : 'the prompt did not take it'
-  live.log.append({ type: 'confirmed', answer: { ...draft, id } })
+  live.log.append({ type: 'confirmed', answer: { ...composed, id } })
   live.record(isPut ? { type: 'handed', id, state } : { type: 'handed', id, state: 'failed', why })
 }
 

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto'
 import { Ended } from '../ending.ts'
 import { UserError } from '../errors.ts'
 import type { Options } from '../options.ts'
-import { staleReports } from '../report/stale.ts'
+import { staleKeys } from '../report/stale.ts'
 import { type TreeLog, treePath } from '../store/log.ts'
 import { thisProcess } from '../store/owner.ts'
 import { typedInput } from '../tree/answer.ts'
 import type { Brief, JobKind, NewEvent } from '../tree/events.ts'
 import { depthOf, isSet, type Key, rootKey, rootOf } from '../tree/keys.ts'
-import { maxOptions } from '../tree/shapes.ts'
+import { maxOptions } from '../tree/reply-schemas.ts'
 import { exploredIn, isConcluded } from '../tree/standing.ts'
 import {
   currentRun,
@@ -16,20 +16,21 @@ import {
   findOption,
   isActive,
   isBeingSent,
-  isFindingBelow,
+  isExploringBelow,
   isPaidFor,
   maxDepth,
   maxGivens,
   optionAt,
   optionKeys,
   type Run,
+  runById,
   type Tree,
 } from '../tree/tree.ts'
 import { watchPath } from '../watch.ts'
 import { CacheClock, type LikelyMiss } from './cache.ts'
 import { RetryBrake } from './retry.ts'
 import { Runner, type RunnerSetup } from './runner.ts'
-import { failure } from './schedule.ts'
+import { failedEvent } from './schedule.ts'
 
 const heartbeatMs = 1000
 
@@ -97,9 +98,7 @@ export class LiveTree {
     const at = kind === 'explain' ? explainedAt(this.tree, key) : key
     const earlier = currentRun(this.tree, kind, at)
     if (isPaidFor(earlier)) return earlier
-    if (this.#brake.holdsBack(this.tree, earlier)) {
-      throw new UserError('That has just failed. To try again, wait a second and press once more.')
-    }
+    this.#brake.requirePause(this.tree, earlier)
     if (!isActive(earlier))
       this.record({ type: 'queued', run: randomUUID(), kind, key: at, owner: thisProcess, ...brief })
     await this.until(tree => !isActive(currentRun(tree, kind, at)))
@@ -112,7 +111,7 @@ export class LiveTree {
   }
 
   /** Asks the small model whether the reply leaves a decision to the user, and whether that is still open. */
-  async isOpenDecision(): Promise<boolean> {
+  async askIfOpenDecision(): Promise<boolean> {
     await this.run('gate', rootKey(0))
     return this.tree.isDecision === true && !this.tree.closed
   }
@@ -141,10 +140,10 @@ export class LiveTree {
   async conclude(choice: Key, picks: Key[] = []): Promise<Run | undefined> {
     this.refresh()
     const { tree } = this
-    if (!isFindingBelow(tree, choice)) {
+    if (!isExploringBelow(tree, choice)) {
       if (exploredIn(tree, choice).length === 0) throw new Ended('no-reports')
-      const isCurrent = isConcluded(tree, choice, Object.keys(staleReports(tree)))
-      if (isCurrent) return tree.runs.find(({ id }) => id === tree.conclusions[choice]?.run)
+      const isCurrent = isConcluded(tree, choice, staleKeys(tree))
+      if (isCurrent) return runById(tree, tree.conclusions[choice]?.run)
     }
     requireOpen(tree)
     return this.run('conclude', choice, picksBeside(choice, picks))
@@ -160,7 +159,7 @@ export class LiveTree {
     const id = randomUUID()
     const isBusy = isActive(currentRun(this.tree, 'explore', key))
     if (!isBusy) this.record({ type: 'queued', run: id, kind: 'ask', key, owner: thisProcess, question })
-    const run = (): Run | undefined => this.tree.runs.find(each => each.id === id)
+    const run = (): Run | undefined => runById(this.tree, id)
     if (!run()) throw new UserError(`A fork is still at work on this option. Ask again when it ends: ${question}`)
     await this.until(() => !isActive(run()))
     return run()
@@ -219,7 +218,7 @@ export class LiveTree {
   }
 
   #fail(which: (run: Run) => boolean, why: Ended): void {
-    for (const run of this.tree.runs.filter(isActive).filter(which)) this.log.append(failure(run, why))
+    for (const run of this.tree.runs.filter(isActive).filter(which)) this.log.append(failedEvent(run, why))
     this.refresh()
   }
 }

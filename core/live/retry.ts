@@ -1,4 +1,5 @@
 import type { Ending } from '../ending.ts'
+import { UserError } from '../errors.ts'
 import { thisProcess } from '../store/owner.ts'
 import type { Run, Tree } from '../tree/tree.ts'
 
@@ -12,14 +13,14 @@ const notItsFault: string[] = ['stopped', 'closed', 'interrupted', 'over-budget'
 export class RetryBrake {
   #heldBackAt = 0
 
-  /** `latest` is the current run of the job that is asked for. */
-  holdsBack({ runs }: Tree, latest: Run | undefined): boolean {
+  /** Throws if it is too soon, and then the pause starts anew. `latest` is the current run of the job that is asked for. */
+  requirePause({ runs }: Tree, latest: Run | undefined): void {
     const lastTwo = runs.filter(({ kind, key }) => kind === latest?.kind && key === latest.key).slice(-2)
     const isFailing = lastTwo.length === 2 && lastTwo.every(hasFailedHere)
     const now = Date.now()
-    if (!isFailing || now - Math.max(latest?.endedAt ?? 0, this.#heldBackAt) >= pauseMs) return false
+    if (!isFailing || now - Math.max(latest?.endedAt ?? 0, this.#heldBackAt) >= pauseMs) return
     this.#heldBackAt = now
-    return true
+    throw new UserError('That has just failed. To try again, wait a second and press once more.')
   }
 }
 

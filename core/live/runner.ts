@@ -1,16 +1,16 @@
 import { asEnded } from '../ending.ts'
-import type { HostModels, Job, JobProgress } from '../jobs/job.ts'
+import type { Job, JobProgress, PluginModels } from '../jobs/job.ts'
 import type { Options } from '../options.ts'
 import type { TreeLog } from '../store/log.ts'
 import { isAlive, thisProcess } from '../store/owner.ts'
 import type { NewEvent } from '../tree/events.ts'
 import { type Key, parentOf } from '../tree/keys.ts'
-import { isActive, type Run } from '../tree/tree.ts'
-import { failure, nextStep, type Step } from './schedule.ts'
+import { isActive, type Run, runById } from '../tree/tree.ts'
+import { failedEvent, nextStep, type Step } from './schedule.ts'
 
 export type RunnerSetup = {
   options: Options
-  models?: HostModels
+  models?: PluginModels
   /** The path of the conversation's transcript. */
   transcript?: string
   /** Lets tests end jobs in any order and way. */
@@ -30,7 +30,7 @@ export class Runner {
   readonly #setup: RunnerSetup
   readonly #onProgress: () => void
   readonly #running = new Map<string, AbortController>()
-  readonly #answered = new Set<string>()
+  readonly #replied = new Set<string>()
   readonly #cached = new Set<Key>()
   readonly #jobs: Promise<void>[] = []
 
@@ -57,19 +57,19 @@ export class Runner {
   }
 
   #nextStep(): Step | undefined {
-    const known = { running: [...this.#running.keys()], answered: this.#answered, cached: this.#cached }
+    const known = { running: [...this.#running.keys()], replied: this.#replied, cached: this.#cached }
     return nextStep(this.#log.tree, { ...known, name: thisProcess, options: this.#setup.options, isAlive })
   }
 
   #start(run: Run): void {
     const tree = this.#log.append({ type: 'started', run: run.id })
     // Another process may have stopped it just before.
-    if (!isActive(tree.runs.find(({ id }) => id === run.id))) return
+    if (!isActive(runById(tree, run.id))) return
     const { options, models, transcript, perform = performJob } = this.#setup
     const abort = new AbortController()
     this.#running.set(run.id, abort)
     const job = this.#follow(run, perform({ run, tree, options, models, transcript, signal: abort.signal }))
-      .catch(error => failure(run, asEnded(error)))
+      .catch(error => failedEvent(run, asEnded(error)))
       .then(result => {
         this.#running.delete(run.id)
         this.#log.append(result)
@@ -85,7 +85,7 @@ export class Runner {
       const { done, value: event } = await progress.next()
       if (done) return event.type === 'reported' ? { ...event, finding: { ...event.finding, notes } } : event
       if (event.type === 'noted') notes.push(event.note)
-      else if (event.type === 'answered') this.#answered.add(run.id)
+      else if (event.type === 'replied') this.#replied.add(run.id)
       else if (event.type !== 'cached') this.#log.append({ ...event, run: run.id })
       else if (run.kind === 'explore') this.#cached.add(parentOf(run.key))
       this.#onProgress()

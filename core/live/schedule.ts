@@ -2,7 +2,15 @@ import { Ended } from '../ending.ts'
 import type { Options } from '../options.ts'
 import type { NewEvent } from '../tree/events.ts'
 import { type Key, parentOf } from '../tree/keys.ts'
-import { isActive, isBeingSent, isFinding, isFindingBelow, type Run, type Tree, totalUsage } from '../tree/tree.ts'
+import {
+  isActive,
+  isBeingSent,
+  isExploringBelow,
+  type Run,
+  readsRepository,
+  type Tree,
+  totalUsage,
+} from '../tree/tree.ts'
 
 /** What one process knows beyond the log. Runs are given by their ids. */
 export type ProcessState = {
@@ -12,7 +20,7 @@ export type ProcessState = {
   /** The runs that it performs, and has not aborted. */
   running: string[]
   /** The runs whose result is in and paid for. */
-  answered: ReadonlySet<string>
+  replied: ReadonlySet<string>
   /** The decisions whose conversation one of its forks has put in the model's cache. */
   cached: ReadonlySet<Key>
 }
@@ -25,7 +33,7 @@ export function nextStep(tree: Tree, self: ProcessState): Step | undefined {
   const own = active.filter(({ owner }) => owner === self.name)
 
   const orphan = active.find(({ owner }) => !self.isAlive(owner))
-  if (orphan) return { append: failure(orphan, new Ended('interrupted')) }
+  if (orphan) return { append: failedEvent(orphan, new Ended('interrupted')) }
 
   const { answer } = tree
   if (answer?.to && isBeingSent(tree) && !self.isAlive(answer.to)) {
@@ -33,8 +41,8 @@ export function nextStep(tree: Tree, self: ProcessState): Step | undefined {
   }
 
   const { spendCap } = self.options
-  const overBudget = (totalUsage(tree.runs).costUsd ?? 0) >= spendCap && own.find(({ id }) => !self.answered.has(id))
-  if (overBudget) return { append: failure(overBudget, new Ended('over-budget', `$${spendCap}`)) }
+  const overBudget = (totalUsage(tree.runs).costUsd ?? 0) >= spendCap && own.find(({ id }) => !self.replied.has(id))
+  if (overBudget) return { append: failedEvent(overBudget, new Ended('over-budget', `$${spendCap}`)) }
 
   // This is how Stop reaches a fork, from whichever process: the run ends in the log, and its owner follows.
   const abort = self.running.find(id => !active.some(run => run.id === id))
@@ -44,7 +52,7 @@ export function nextStep(tree: Tree, self: ProcessState): Step | undefined {
   return start && { start }
 }
 
-export function failure(run: Run, { ending, message }: Ended): NewEvent {
+export function failedEvent(run: Run, { ending, message }: Ended): NewEvent {
   return { type: 'failed', run: run.id, ending, message }
 }
 
@@ -54,9 +62,9 @@ export function failure(run: Run, { ending, message }: Ended): NewEvent {
  */
 function mayStart(queued: Run, tree: Tree, self: ProcessState): boolean {
   const { kind, key } = queued
-  if (kind === 'conclude') return !isFindingBelow(tree, key)
-  if (!isFinding(queued)) return true
-  const forks = tree.runs.filter(run => isFinding(run) && run.state === 'running')
+  if (kind === 'conclude') return !isExploringBelow(tree, key)
+  if (!readsRepository(queued)) return true
+  const forks = tree.runs.filter(run => readsRepository(run) && run.state === 'running')
   const isSibling = (run: Run): boolean => run.kind === 'explore' && parentOf(run.key) === parentOf(key)
   const hasSibling = kind === 'explore' && forks.some(run => self.running.includes(run.id) && isSibling(run))
   return forks.length < self.options.parallel && (!hasSibling || self.cached.has(parentOf(key)))

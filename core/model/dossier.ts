@@ -1,5 +1,5 @@
+import { sizeOf } from '../tree/diff-lines.ts'
 import type { Key } from '../tree/keys.ts'
-import { sizeOf } from '../tree/size.ts'
 import { madeWithout } from '../tree/standing.ts'
 import { branchKeys, optionAt, type Tree } from '../tree/tree.ts'
 

@@ -11,7 +11,7 @@ const byName: Record<string, Ending> = {
   model_not_found: 'no-model',
 }
 
-export function endingOf({ error, status, said }: ModelFailure): Ended {
+export function endedBy({ error, status, said }: ModelFailure): Ended {
   const isTooLong = /^prompt is too long/i.test(said ?? '')
   const ending = isTooLong ? 'no-room' : (byStatus[status ?? 0] ?? byName[error] ?? 'api-error')
   return new Ended(ending, said ?? [error, status].filter(Boolean).join(' '))

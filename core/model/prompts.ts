@@ -1,8 +1,8 @@
-import { FORK_MARK } from '../transcript/mark.ts'
+import { FORK_MARK } from '../transcript/fork-mark.ts'
 import { type Key, parentOf } from '../tree/keys.ts'
 import { type Choice, type Option, optionAt, type Tree } from '../tree/tree.ts'
 
-const isDecisionCharacters = 2000
+const gateCharacters = 2000
 const sketchCharacters = 6000
 
 const optionShape =
@@ -27,13 +27,13 @@ const answerAs = (shape: string): string =>
 /** Outside text goes in as a JSON string, so that it cannot pass for part of the instructions. */
 const quoted = (text: string): string => JSON.stringify(text)
 
-export function isDecisionPrompt(reply: string): string {
+export function gatePrompt(reply: string): string {
   return `Below is the end of an assistant's reply. Does the work now wait for the user to choose, approve or decide something?
 A closing courtesy such as "anything else?", a rhetorical question and a plain summary do not count.
 Answer YES or NO, and nothing else.
 
 <reply>
-${reply.slice(-isDecisionCharacters)}
+${reply.slice(-gateCharacters)}
 </reply>`
 }
 
@@ -68,11 +68,11 @@ ${reply.slice(-sketchCharacters)}
 </reply>`
 }
 
-export function explorePrompt(choice: Choice, option: Option, maxTurns: number, given: string): string {
+export function explorePrompt(choice: Choice, option: Option, maxTurns: number, known: string): string {
   const meaning = option.meaning ? `, meaning ${quoted(option.meaning)}` : ''
   return `${FORK_MARK} This is a rehearsal in a read-only copy of the conversation. The user has not decided yet.
 The question: ${restate(choice)}
-Suppose that the answer is ${quoted(option.label)}${meaning}.${choice.multiSelect ? ' Several may be picked: judge what is named here, taken together.' : ''}${given}
+Suppose that the answer is ${quoted(option.label)}${meaning}.${choice.multiSelect ? ' Several may be picked: judge what is named here, taken together.' : ''}${known}
 Read the repository to find what that answer would really lead to, then report. Change nothing: describe each change instead.
 
 You have the Read tool, and Bash for plain reading commands (ls, cat, grep, find, sed -n, git log and the like) joined by |, && or ;. Globs, ~ and braces work as in bash, where ** is only *. Variables, substitution, loops, xargs and redirection do not. Every other tool is refused. A refusal says how to repair the call. A denied file or folder may look empty when it is not. Report within ${maxTurns} turns, sooner if you can.
@@ -83,15 +83,15 @@ ${answerAs(reportShape)}
 Decision is ${decisionShape}`
 }
 
-export function followUpPrompt(question: string, maxTurns: number, given: string): string {
-  return `${FORK_MARK} The rehearsal goes on, under the same read-only rules. The user has read your report, and asks: ${quoted(question)}${given}
+export function followUpPrompt(question: string, maxTurns: number, known: string): string {
+  return `${FORK_MARK} The rehearsal goes on, under the same read-only rules. The user has read your report, and asks: ${quoted(question)}${known}
 Read more of the repository if you need to, and answer within ${maxTurns} turns. Cite only lines that you have read, and say so if you cannot find out.
 ${answerAs(`{"answer": string (a few sentences), "evidence": ${evidenceShape}}`)}`
 }
 
 /** `dossier` is the decision with all that its forks found. */
-export function concludePrompt(dossier: object, given: string): string {
-  return `${FORK_MARK} This is a side conversation. The user has not answered yet. Read-only copies of this conversation have each tried one option, and their findings follow as data. Weigh them, and recommend. Use no tools and do not start the work.${given}
+export function concludePrompt(dossier: object, known: string): string {
+  return `${FORK_MARK} This is a side conversation. The user has not answered yet. Read-only copies of this conversation have each tried one option, and their findings follow as data. Weigh them, and recommend. Use no tools and do not start the work.${known}
 
 ${JSON.stringify(dossier)}
 

@@ -23,5 +23,6 @@ export function rememberPass(fingerprint: string, state?: string): void {
 }
 
 export function forgetPass(fingerprint: string): void {
+  unsaved.delete(fingerprint)
   if (existsSync(pathOf(fingerprint))) rmSync(pathOf(fingerprint))
 }

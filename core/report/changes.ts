@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path'
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
-import type { Change, Report } from '../tree/shapes.ts'
+import type { Change, Report } from '../tree/reply-schemas.ts'
 import type { NamedFiles } from './files.ts'
 
 /** The part of a file that a change replaces. `text` is the whole file, or undefined where there is none yet. */

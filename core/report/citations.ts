@@ -1,4 +1,4 @@
-import type { Citation } from '../tree/shapes.ts'
+import type { Citation } from '../tree/reply-schemas.ts'
 import type { NamedFiles } from './files.ts'
 
 /** Models miscount lines by a few, even when they have read them. */

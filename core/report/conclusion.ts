@@ -1,11 +1,11 @@
 import type * as z from 'zod'
 import { type Key, letterOf } from '../tree/keys.ts'
-import { type Conclusion, conclusionSchema } from '../tree/shapes.ts'
+import { type Conclusion, conclusionSchema } from '../tree/reply-schemas.ts'
 import { exploredIn, firstStar } from '../tree/standing.ts'
 import { branchKeys, findBranch, optionAt, optionKeys, type Tree } from '../tree/tree.ts'
 
 /** Reads a model's conclusion on `choice`. Labels come out as the options spell them; a pick that is none is refused. */
-export function conclusionOn(tree: Tree, choice: Key): z.ZodType<Conclusion> {
+export function conclusionSchemaFor(tree: Tree, choice: Key): z.ZodType<Conclusion> {
   const keys = branchKeys(tree, choice)
   const labelAt = (key: Key): string => optionAt(tree, key)?.label ?? ''
   const named = (label: string): Key | undefined =>

@@ -45,3 +45,5 @@ export function staleReports(tree: Tree): Record<Key, string[]> {
   ])
   return Object.fromEntries(changed.filter(([, paths]) => paths.length > 0))
 }
+
+export const staleKeys = (tree: Tree): Key[] => Object.keys(staleReports(tree))

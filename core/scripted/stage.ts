@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { execa } from 'execa'
 import { Ended } from '../ending.ts'
-import { startJanitor } from './janitor.ts'
+import { startWatchdog } from '../fork/watchdog.ts'
 import { scriptedLogin } from './login.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from './model.ts'
-import { createSandbox, type Sandbox } from './sandbox.ts'
+import { createScratchUser, type ScratchUser } from './scratch-user.ts'
 import { environmentFor } from './wrapper.ts'
 
 export type StageOptions = {
@@ -15,7 +15,7 @@ export type StageOptions = {
   signal?: AbortSignal
 }
 
-export type Stage = Omit<Sandbox, 'remove'> & {
+export type Stage = Omit<ScratchUser, 'remove'> & {
   model: ScriptedModel
   /** One turn, in a new conversation or in the one to `resume`. Resolves to its id. */
   converse: (prompt: string, resume?: string) => Promise<string>
@@ -33,14 +33,14 @@ export async function withStage<T>(options: StageOptions, play: (stage: Stage) =
     const login = scriptedLogin(model.url)
     // Settings outrank the environment, in which a wrapper may name a real model.
     const settings = { ...options.settings, env: login }
-    const { remove, ...sandbox } = createSandbox({ claude: host, modelUrl: model.url, settings, projectName })
-    const { adopt, dismiss } = startJanitor(sandbox.root)
+    const { remove, ...user } = createScratchUser({ claude: host, modelUrl: model.url, settings, projectName })
+    const { adopt, dismiss } = startWatchdog({ folder: user.root })
     try {
-      const env = { ...(await environmentFor(host, sandbox, signal)), ...login }
+      const env = { ...(await environmentFor(host, user, signal)), ...login }
       const converse = async (prompt: string, resume?: string): Promise<string> => {
         const session = resume ?? randomUUID()
         const child = execa(host, ['-p', resume ? '--resume' : '--session-id', session], {
-          cwd: sandbox.project,
+          cwd: user.project,
           env: { ...env, CLAUDE_CODE_MAX_RETRIES: '0' },
           extendEnv: false,
           input: prompt,
@@ -58,7 +58,7 @@ export async function withStage<T>(options: StageOptions, play: (stage: Stage) =
         if (failed) throw new Ended('crashed', all?.trim() || shortMessage)
         return session
       }
-      return await play({ ...sandbox, env, model, converse, adopt })
+      return await play({ ...user, env, model, converse, adopt })
     } finally {
       remove()
       await dismiss()

@@ -1,10 +1,11 @@
 import * as z from 'zod'
 import { jobKind, type NewEvent, type TreeEvent } from '../tree/events.ts'
 import { isRoot, keyPattern, parentOf, rootKey } from '../tree/keys.ts'
-import { maxOptions } from '../tree/shapes.ts'
-import type { Run, Tree } from '../tree/tree.ts'
+import { maxOptions } from '../tree/reply-schemas.ts'
+import { type Run, runById, type Tree } from '../tree/tree.ts'
 
-// A result was paid for, so its line says what it is about. It then counts even if an earlier line is damaged.
+// A result was paid for, and must outlive damage to the line that queued its run. So its own line repeats, under
+// `about`, what is needed to make that run again.
 
 const aboutSchema = z.object({
   kind: jobKind,
@@ -28,7 +29,7 @@ const results = ['explained', 'analysed', 'reported', 'followed', 'concluded']
 export const isResult = ({ type }: NewEvent): boolean => results.includes(type)
 
 export function aboutOf(tree: Tree, event: NewEvent): About | undefined {
-  const run = isResult(event) && 'run' in event && tree.runs.find(({ id }) => id === event.run)
+  const run = isResult(event) && 'run' in event && runById(tree, event.run)
   if (!run) return undefined
   const { kind, key, question } = run
   const choice = isRoot(key) ? undefined : tree.choices[parentOf(key)]

@@ -1,7 +1,7 @@
 import { UserError } from '../errors.ts'
 import { eventSchema, type TreeEvent, treeFormat } from '../tree/events.ts'
 import { openTree, reduce } from '../tree/reduce.ts'
-import type { Tree } from '../tree/tree.ts'
+import { runById, type Tree } from '../tree/tree.ts'
 import { parseJson } from './file.ts'
 import { isResult, type RunEvent, withLostRun } from './mend.ts'
 
@@ -41,7 +41,7 @@ export function replay(before: Replay, lines: string[], path: string): Replay {
   return now
 }
 
-export function apply(tree: Tree | undefined, event: TreeEvent | undefined): Tree | undefined {
+function apply(tree: Tree | undefined, event: TreeEvent | undefined): Tree | undefined {
   if (!event) return undefined
   if (tree) return reduce(tree, event)
   return event.type === 'opened' ? openTree(event) : undefined
@@ -63,8 +63,8 @@ function parseEvent(json: object, path: string): TreeEvent | undefined {
   return eventSchema.safeParse(json).data
 }
 
-function isStray({ runs }: Tree, event: TreeEvent): event is RunEvent {
-  return 'run' in event && !runs.some(({ id }) => id === event.run)
+function isStray(tree: Tree, event: TreeEvent): event is RunEvent {
+  return 'run' in event && !runById(tree, event.run)
 }
 
 /** A line that a full disk cut short, perhaps inside a character, is later written again whole, and is then no loss. */

@@ -33,7 +33,7 @@ export function readStored(id: string): StoredTree | undefined {
 }
 
 /** For a look at a tree in passing, which a damaged one must not stop. `dtree list` names it. */
-export function readIfWhole(id: string): Tree | undefined {
+export function readIfOpenable(id: string): Tree | undefined {
   try {
     return readStored(id)?.tree
   } catch {

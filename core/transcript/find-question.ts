@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { mayNeedDecision } from '../notice/may-need-decision.ts'
-import { openQuestions, type Question } from './question.ts'
+import { mayNeedDecision } from '../text-filter/may-need-decision.ts'
+import { askInput, type Question } from './question.ts'
+import { blocksOf, textOf } from './record.ts'
+import { type Reply, unansweredReplies } from './replies.ts'
 
 export type QuestionFilter = (question: Question) => boolean
 
@@ -17,7 +19,7 @@ export function findQuestion(path: string, isWanted: QuestionFilter = () => true
   return undefined
 }
 
-/** Claude Code writes a reply, and then the records that end its turn, only after it has announced it. */
+/** Looks until two reads in a row agree: Claude Code announces a reply before it has written the whole turn. */
 export async function awaitQuestion(path: string, isWanted?: QuestionFilter): Promise<Question | undefined> {
   let before: Question | undefined
   for (const deadline = Date.now() + onDiskMs; Date.now() < deadline; await sleep(unchangedMs)) {
@@ -26,4 +28,36 @@ export async function awaitQuestion(path: string, isWanted?: QuestionFilter): Pr
     before = question
   }
   return before
+}
+
+/**
+ * Every reply that the person has yet to answer, newest first. There are several when the model has also replied
+ * to a task notification or a `!` command, which leaves the question before it open.
+ */
+export function* openQuestions(path: string): Generator<Question> {
+  for (const reply of unansweredReplies(path)) {
+    const question = toQuestion(reply)
+    if (question) yield question
+  }
+}
+
+function toQuestion(reply: Reply): Question | undefined {
+  const { records, last, callsWithResult } = reply
+  const text = textOf(...records)
+  const shared = { text, effort: last.effort, model: last.requestedModel }
+  const calls = records.flatMap(record => blocksOf(record, 'tool_use'))
+  if (calls.length === 0) {
+    const isFinal = text !== '' && last.message?.stop_reason !== 'tool_use'
+    return isFinal ? { ...shared, id: last.uuid, forkAt: reply.turnEnd } : undefined
+  }
+
+  const pending = calls.find(({ name, id }) => name === 'AskUserQuestion' && !callsWithResult.has(id))
+  const questions = askInput.safeParse(pending?.input).data?.questions
+  return pending?.id && questions ? { ...shared, id: pending.id, forkAt: beforeCalls(reply), questions } : undefined
+}
+
+/** The fork point lies before all the message's calls, which have no results yet, and on text rather than on thinking. */
+function beforeCalls({ records, before }: Reply): string | undefined {
+  const firstCall = records.findIndex(record => blocksOf(record, 'tool_use').length > 0)
+  return records.slice(0, firstCall).findLast(record => textOf(record) !== '')?.uuid ?? before
 }

@@ -1,15 +1,10 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { hostConfigFolder } from '../../guard/guard.ts'
 
 const MAX_NAME_LENGTH = 200
 /** Claude Code ignores any other value of CLAUDE_CODE_PROJECT_DIR_NAME, such as a Windows device's name. */
 const USABLE_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)$)[\w-]{1,64}$/i
-
-/** Claude Code's own folder of settings, plugins and transcripts. */
-export function hostConfigFolder(env: NodeJS.ProcessEnv): string {
-  return env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), '.claude')
-}
 
 /** Where Claude Code keeps the transcripts of a directory, given by its real path. */
 export function transcriptFolder(directory: string, env: NodeJS.ProcessEnv): string {
@@ -22,8 +17,8 @@ export function transcriptFolder(directory: string, env: NodeJS.ProcessEnv): str
 }
 
 /**
- * Whether a conversation in the folder of `directory` is that directory's: `/a/b` and `/a-b` share a folder, and all
- * directories share one that the user has named. `recorded` is a record's cwd, which a `cd` may have moved.
+ * Whether a transcript in the folder for `directory` was started there. Folders are shared: `/a/b` and `/a-b` get the
+ * same name, and CLAUDE_CODE_PROJECT_DIR_NAME gives all directories one. `recorded` is a record's cwd, which a `cd` moves.
  */
 export function belongsTo(directory: string, recorded: string, env: NodeJS.ProcessEnv): boolean {
   const [own, moved] = [directory.normalize(), recorded.normalize()]

@@ -44,9 +44,9 @@ export function* recordsBackwards(path: string, window?: Window, containing = '"
 }
 
 /** Undefined for a line that is broken, still being written, or of another kind. */
-export function parseLine<Value>(bytes: Buffer, schema: z.ZodType<Value>): Value | undefined {
+export function parseLine<Value>(line: Buffer | string, schema: z.ZodType<Value>): Value | undefined {
   try {
-    return schema.safeParse(JSON.parse(bytes.toString())).data
+    return schema.safeParse(JSON.parse(line.toString())).data
   } catch {
     return undefined
   }

@@ -1,4 +1,4 @@
-import { liveRecords } from './live.ts'
+import { currentRecords } from './current-branch.ts'
 import { blocksOf, type TranscriptRecord } from './record.ts'
 import { roleOf } from './role.ts'
 import { withoutTakenBack } from './taken-back.ts'
@@ -12,17 +12,16 @@ export type Reply = {
   before: string | undefined
   /** The uuid of the message's last record, or of the last of the host's records that close its turn. */
   turnEnd: string
-  /** The ids of the tool calls that have a result. */
-  answered: Set<string | undefined>
+  callsWithResult: Set<string | undefined>
 }
 
 /** The model's messages since the person last spoke or a turn failed, newest first. */
 export function* unansweredReplies(path: string): Generator<Reply> {
-  const answered = new Set<string | undefined>()
+  const callsWithResult = new Set<string | undefined>()
   let turnEnd: string | undefined
   let reply: Reply | undefined
 
-  for (const record of withoutTakenBack(liveRecords(path))) {
+  for (const record of withoutTakenBack(currentRecords(path))) {
     if (record.type === 'progress') continue
     const role = roleOf(record)
     if (reply && role === 'reply' && isSameMessage(record, reply.last)) {
@@ -39,9 +38,9 @@ export function* unansweredReplies(path: string): Generator<Reply> {
 
     if (role === 'prompt' || role === 'failure') return
     if (role === 'reply') {
-      reply = { records: [record], last: record, before: undefined, turnEnd: turnEnd ?? record.uuid, answered }
+      reply = { records: [record], last: record, before: undefined, turnEnd: turnEnd ?? record.uuid, callsWithResult }
     }
-    for (const result of blocksOf(record, 'tool_result')) answered.add(result.tool_use_id)
+    for (const result of blocksOf(record, 'tool_result')) callsWithResult.add(result.tool_use_id)
     if (role !== 'trailer') turnEnd = undefined
     else if (!turnEnd || record.subtype === 'turn_duration') turnEnd = record.uuid
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod'
+import { readLastPrompt } from './fork-mark.ts'
 import { linesBackwards } from './lines.ts'
-import { readLastPrompt } from './mark.ts'
 import { parseLine } from './record.ts'
 
 const titles = z.object({ customTitle: z.string().optional(), aiTitle: z.string().optional() })

@@ -1,5 +1,5 @@
 import { UserError } from '../errors.ts'
-import { concludedFor, digest, whyNotChosen, withoutMentions } from './digest.ts'
+import { concludedFor, digest, whyNotChosen } from './digest.ts'
 import type { Answer } from './events.ts'
 import { isRoot, type Key, parentOf, setKey } from './keys.ts'
 import { exploredIn } from './standing.ts'
@@ -7,6 +7,9 @@ import { optionAt, optionKeys, rootKeys, type Tree } from './tree.ts'
 
 /** What the user has chosen so far. None of it is stored or sent until they confirm. */
 export type Draft = { picks: Key[]; note: string; withFindings: boolean }
+
+/** An answer gets its id when it is confirmed. */
+export type ComposedAnswer = Omit<Answer, 'id'>
 
 const maxTypedCharacters = 4000
 
@@ -25,32 +28,38 @@ export function unanswered(tree: Tree, draft: Draft): Key[] {
 }
 
 /** The answer as it will be sent, or undefined while a question has no pick. Stale reports are left out. */
-export function composeAnswer(tree: Tree, draft: Draft, stale: Key[]): Omit<Answer, 'id'> | undefined {
+export function composeAnswer(tree: Tree, draft: Draft, stale: Key[]): ComposedAnswer | undefined {
   if (unanswered(tree, draft).length > 0) return undefined
   const pickedBelow = (key: Key): Key[] => picksIn(tree, draft, key).flatMap(pick => [pick, ...pickedBelow(pick)])
   const parts = rootKeys(tree).map((root, index) => {
     const options = picksIn(tree, draft, root).flatMap(key => optionAt(tree, key) ?? [])
     const path = pickedBelow(root)
-    const notes = [
-      ...(index === 0 ? [draft.note.trim(), whatMatters(tree)] : []),
+    const fromUser = index === 0 ? [draft.note.trim(), whatMatters(tree)] : []
+    const fromForks = [
       path.flatMap(key => (isRoot(parentOf(key)) ? [] : deeperChoice(tree, key))).join('\n'),
       draft.withFindings ? findingsFor(tree, draft, [root, ...path], stale) : '',
     ]
-    return {
-      question: tree.choices[root]?.question ?? '',
-      answer: options.map(({ label }) => label).join(', '),
-      preview: options.length === 1 ? options[0]?.preview : undefined,
-      notes: paragraphs(notes),
-    }
+    const notes = paragraphs([...fromUser, withoutMentions(paragraphs(fromForks))])
+    return { question: tree.choices[root]?.question ?? '', options, notes }
   })
   const picks = rootKeys(tree).flatMap(pickedBelow)
   const { questions } = tree.asking
   const namesQuestions = questions || parts.length > 1
   const text = paragraphs(
-    parts.flatMap(({ question, answer, notes }) => [namesQuestions ? `${question}\n→ ${answer}` : answer, notes]),
+    parts.flatMap(({ question, options, notes }) => {
+      const picked = options.map(({ label, own }) => (own ? label : escapeMentions(label))).join(', ')
+      return [namesQuestions ? `${escapeMentions(question)}\n→ ${picked}` : picked, notes]
+    }),
   )
   const note = draft.note.trim() || undefined
-  return questions ? { text, picks, note, byQuestion: parts } : { text: asMessage(text), picks, note }
+  if (!questions) return { text: asMessage(text), picks, note }
+  const byQuestion = parts.map(({ question, options, notes }) => ({
+    question,
+    answer: options.map(({ label }) => label).join(', '),
+    preview: options.length === 1 ? options[0]?.preview : undefined,
+    notes,
+  }))
+  return { text, picks, note, byQuestion }
 }
 
 function whatMatters({ givens }: Tree): string {
@@ -66,10 +75,19 @@ function findingsFor(tree: Tree, draft: Draft, choices: Key[], stale: Key[]): st
   const explored = choices.flatMap(choice => exploredIn(tree, choice)).filter(key => !stale.includes(key))
   const lost = explored.filter(key => !picked.includes(key) && picked.some(pick => parentOf(pick) === parentOf(key)))
   const won = picked.flatMap(key => [concludedFor(tree, key, stale), explored.includes(key) ? digest(tree, key) : ''])
-  return withoutMentions(paragraphs([...won, whyNotChosen(tree, lost, stale)]))
+  return paragraphs([...won, whyNotChosen(tree, lost, stale)])
 }
 
 const paragraphs = (texts: string[]): string => texts.filter(Boolean).join('\n\n')
+
+/** Claude Code attaches the file that an `@path` in a typed or pasted message names, and no guard is asked. */
+const escapeMentions = (text: string): string => text.replace(/(?<=^|[\s。、？！])@(?!@?\s)/g, '\\@')
+
+/** In a diff or a quotation, the backslash has to be explained. */
+function withoutMentions(text: string): string {
+  const escaped = escapeMentions(text)
+  return escaped === text ? text : `${escaped}\n\nAbove, \\@ stands for a plain at sign.`
+}
 
 /** At the start of Claude Code's prompt, these characters make a command of the rest. */
 const asMessage = (text: string): string => (/^[/!#&]/.test(text) ? `My answer: ${text}` : text)

@@ -1,7 +1,7 @@
-import type { AskQuestion } from '../transcript/ask-question.ts'
+import type { AskQuestion } from '../transcript/question.ts'
 import type { Explanation } from './events.ts'
 import { letters } from './keys.ts'
-import { maxOptions, recommendedTag, sameLabel } from './shapes.ts'
+import { maxOptions, recommendedTag, sameLabel } from './reply-schemas.ts'
 import type { Choice } from './tree.ts'
 
 /** An AskUserQuestion can be shown and answered before any model has explained it. */

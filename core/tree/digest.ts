@@ -1,5 +1,5 @@
 import { type Key, parentOf } from './keys.ts'
-import type { Change, CheckedReport } from './shapes.ts'
+import type { Change, CheckedReport } from './reply-schemas.ts'
 import { isConcluded, madeWithout } from './standing.ts'
 import { findBranch, optionAt, type Tree } from './tree.ts'
 
@@ -54,12 +54,6 @@ export function whyNotChosen(tree: Tree, keys: Key[], stale: Key[]): string {
     return line.replace(/\s+/g, ' ').trim()
   })
   return lines.length > 0 ? ['Also explored, and not chosen:', ...lines].join('\n') : ''
-}
-
-/** Claude Code attaches the file that an `@path` in a typed or pasted message names, and no guard is asked. */
-export function withoutMentions(text: string): string {
-  const escaped = text.replace(/(?<=^|[\s。、？！])@(?!@?\s)/g, '\\@')
-  return escaped === text ? text : `${escaped}\n\nAbove, \\@ stands for a plain at sign.`
 }
 
 function list(name: string, items: string[], most: number): string[] {

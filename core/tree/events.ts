@@ -8,7 +8,7 @@ import {
   decisionSchema,
   optionSchema,
   sketchedOptionSchema,
-} from './shapes.ts'
+} from './reply-schemas.ts'
 
 /** Stored trees are promised to open in every later release: change a shape below only with a migration. */
 export const treeFormat = 1
@@ -106,7 +106,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('confirmed', { answer: answerSchema, to: owner.optional() }),
   event('handed', { id: z.string(), state: handover, why: z.string().optional() }),
   event('closed', { reply: z.string().optional(), askedAgain: z.string().optional() }),
-  event('reopened', {}),
+  event('reopened', { takenBack: z.string().optional() }),
 ])
 
 export type TreeEvent = z.infer<typeof eventSchema>

@@ -13,6 +13,7 @@ import {
   optionAt,
   type Run,
   rootKeys,
+  runById,
   type Tree,
 } from './tree.ts'
 
@@ -51,7 +52,7 @@ export function reduce(tree: Tree, event: TreeEvent): Tree {
     case 'closed':
       return close(event.askedAgain ? { ...tree, answer: undefined } : tree, event.at, event.reply, event.askedAgain)
     case 'reopened':
-      return tree.closed ? { ...tree, closed: undefined, answer: undefined } : tree
+      return { ...tree, ...(tree.closed && { closed: undefined, answer: undefined }), takenBack: event.takenBack }
     default:
       return advance(tree, event)
   }
@@ -60,8 +61,8 @@ export function reduce(tree: Tree, event: TreeEvent): Tree {
 function queue(tree: Tree, event: EventOf<'queued'>): Tree {
   const { run: id, kind, key, owner, question, picks } = event
   const earlier = currentRun(tree, kind, key)
-  const isKnown = tree.runs.some(run => run.id === id)
-  if (tree.closed || !hasSubject(tree, event) || isPaidFor(earlier) || isKnown || isActive(earlier)) return tree
+  if (tree.closed || !hasSubject(tree, event) || isPaidFor(earlier) || runById(tree, id) || isActive(earlier))
+    return tree
   const runs = tree.runs.map(run => (run === earlier ? { ...run, outdated: true } : run))
   return { ...tree, runs: [...runs, { id, kind, key, owner, question, picks, state: 'queued', calls: [] }] }
 }
@@ -81,10 +82,10 @@ function hasSubject(tree: Tree, { kind, key, question }: EventOf<'queued'>): boo
   }
 }
 
-type RunEvent = Exclude<Extract<TreeEvent, { run: string }>, { type: 'queued' }>
+type RunUpdate = Exclude<Extract<TreeEvent, { run: string }>, { type: 'queued' }>
 
-function advance(tree: Tree, event: RunEvent): Tree {
-  const run = tree.runs.find(({ id }) => id === event.run)
+function advance(tree: Tree, event: RunUpdate): Tree {
+  const run = runById(tree, event.run)
   if (!run) return tree
   const update = (change: Partial<Run>): Tree => ({
     ...tree,

@@ -1,7 +1,7 @@
 import type { Basis } from './events.ts'
 import { isBelow, type Key, parentOf } from './keys.ts'
-import type { Fit } from './shapes.ts'
-import { branchKeys, findBranch, optionAt, type Tree } from './tree.ts'
+import type { Fit } from './reply-schemas.ts'
+import { branchKeys, findBranch, type Tree } from './tree.ts'
 
 // Where the options of a decision stand on the evidence so far. None of this needs a model.
 
@@ -45,7 +45,7 @@ export function madeWithout(tree: Tree, key: Key): string[] {
 
 /** The options and sets of a decision that have a report. */
 export function exploredIn(tree: Tree, choice: Key): Key[] {
-  return branchKeys(tree, choice).filter(key => tree.findings[key] && optionAt(tree, key))
+  return branchKeys(tree, choice).filter(key => tree.findings[key])
 }
 
 /** All that a conclusion on `choice` would rest on now. `stale` holds the keys of the stale reports. */

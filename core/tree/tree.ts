@@ -1,7 +1,7 @@
 import type { Question } from '../transcript/question.ts'
 import type { Answer, Basis, Brief, Call, Finding, Handover, JobKind, Usage } from './events.ts'
 import { childKey, indexOf, isBelow, isRoot, isSet, type Key, membersOf, parentOf, rootKey, setKey } from './keys.ts'
-import { type Conclusion, type Decision, type FollowUp, sameLabel } from './shapes.ts'
+import { type Conclusion, type Decision, type FollowUp, sameLabel } from './reply-schemas.ts'
 
 /** Each level is a fork of a fork, and costs a whole conversation. */
 export const maxDepth = 8
@@ -15,6 +15,7 @@ export type Option = Partial<Decision['options'][number]> & {
   own?: boolean
 }
 
+/** One decision in the tree. A `Decision` is the model's account of it, and comes in only through an event. */
 export type Choice = {
   question: string
   context?: string
@@ -42,7 +43,7 @@ export type Run = Brief & {
 }
 
 /** A follow-up question with its answer. `session` is its fork's conversation, which the next one resumes. */
-export type Asked = FollowUp & { question: string; run: string; session: string }
+export type AnsweredFollowUp = FollowUp & { question: string; run: string; session: string }
 
 /** All that is known about one moment at which Claude asked. It is the fold of that tree's log. */
 export type Tree = {
@@ -52,7 +53,7 @@ export type Tree = {
   openedAt: number
   isDecision?: boolean
   choices: Record<Key, Choice>
-  findings: Record<Key, Finding & { run: string; followUps: Asked[] }>
+  findings: Record<Key, Finding & { run: string; followUps: AnsweredFollowUp[] }>
   /** By the key of the decision. */
   conclusions: Record<Key, Conclusion & { run: string; basis: Basis }>
   /** What the user has said matters. */
@@ -63,30 +64,38 @@ export type Tree = {
   answer?: Answer & { state: 'waiting' | Handover; to?: string; why?: string }
   /** `askedAgain` is the tree in which Claude repeated the question. What the user replied was then no answer. */
   closed?: { at: number; reply?: string; askedAgain?: string }
+  /** The reply that the user has gone back from. The transcript shows it until their next prompt. */
+  takenBack?: string
 }
 
 export const isActive = (run: Run | undefined): boolean => run?.state === 'queued' || run?.state === 'running'
 
-/** These results rest on nothing that can change, so they are never paid for twice. */
+/** A finished gate, explanation or analysis is never run again: unlike a report, it cannot go stale. */
 export const isPaidFor = (run: Run | undefined): boolean =>
   run?.state === 'done' && ['gate', 'explain', 'analyse'].includes(run.kind)
 
-/** A run whose fork reads the repository. */
-export const isFinding = ({ kind }: Run): boolean => kind === 'explore' || kind === 'ask'
+export const readsRepository = ({ kind }: Run): boolean => kind === 'explore' || kind === 'ask'
 
 /** Whether a report or a follow-up is on its way under the decision at `choice`. */
-export const isFindingBelow = ({ runs }: Tree, choice: Key): boolean =>
-  runs.some(run => isActive(run) && isFinding(run) && isBelow(run.key, choice))
+export const isExploringBelow = ({ runs }: Tree, choice: Key): boolean =>
+  runs.some(run => isActive(run) && readsRepository(run) && isBelow(run.key, choice))
 
 export const isBeingSent = ({ answer }: Tree): boolean => answer?.state === 'waiting' || answer?.state === 'claimed'
+
+export const runById = ({ runs }: Tree, id: string | undefined): Run | undefined => runs.find(run => run.id === id)
 
 export function currentRun(tree: Tree, kind: JobKind, key: Key): Run | undefined {
   return tree.runs.find(run => run.kind === kind && run.key === key && !run.outdated)
 }
 
+export const isUnderWay = (tree: Tree, kind: JobKind, key: Key): boolean => isActive(currentRun(tree, kind, key))
+
+/** Whether any options are known. A reply in prose has none until it is explained, and many turn out to ask nothing. */
+export const isLaidOut = ({ choices }: Tree): boolean => Object.keys(choices).length > 0
+
 /** The run that made the report at `key`, which a later failed attempt does not replace. */
 export function reportRun(tree: Tree, key: Key): Run | undefined {
-  return tree.runs.find(({ id }) => id === tree.findings[key]?.run)
+  return runById(tree, tree.findings[key]?.run)
 }
 
 /** A set counts as one option, whose label lists its members as an answer does. */
@@ -108,7 +117,9 @@ export function findOption(tree: Tree, choice: Key, label: string): Key | undefi
 
 /** A decision's options, then the sets of them that someone has started to explore. */
 export function branchKeys(tree: Tree, choice: Key): Key[] {
-  const sets = tree.runs.map(({ key }) => key).filter(key => isSet(key) && parentOf(key) === choice)
+  const sets = tree.runs
+    .map(({ key }) => key)
+    .filter(key => isSet(key) && parentOf(key) === choice && optionAt(tree, key))
   return [...optionKeys(tree, choice), ...new Set(sets)]
 }
 

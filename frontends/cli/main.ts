@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { UserError } from '../../core/session.ts'
 import { printable } from '../../guard/guard.ts'
 import project from '../../package.json' with { type: 'json' }
-import { each, number, withForkFlags } from './flags.ts'
+import { collect, parseNumber, withForkFlags } from './flags.ts'
 import { print, warn } from './print.ts'
 
 // Each command is imported when it runs, so that none pays for loading the others.
@@ -24,8 +24,8 @@ const headless = (nameAndArguments: string, description: string): Command =>
     .option('--reopen', 'take the last decision again, after a rewind')
     .option('--json', 'print JSON')
 
-const given = ['--given <text>', 'something that matters, kept for every later fork (repeatable)', each] as const
-const picked = ['--picked <option>', 'what is picked in another decision, as in 2.b (repeatable)', each] as const
+const given = ['--given <text>', 'something that matters, kept for every later fork (repeatable)', collect] as const
+const picked = ['--picked <option>', 'what is picked in another decision, as in 2.b (repeatable)', collect] as const
 
 headless('explain', "Explain the conversation's open question").action(async flags =>
   (await import('./headless/explain.ts')).explain(flags),
@@ -70,7 +70,7 @@ command('save [id]', "Write that record as the next numbered file in the reposit
 )
 
 command('clean', 'Remove old trees, and the fork transcripts that dtree made for them')
-  .option('--older-than <days>', 'since a tree last changed', number, 30)
+  .option('--older-than <days>', 'since a tree last changed', parseNumber, 30)
   .option('--dry-run', 'only say what would be removed')
   .action(async flags => (await import('./clean/clean.ts')).clean(flags))
 

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { findConversation, UserError } from '../../core/session.ts'
-import { App } from '../tui/app/app.ts'
+import { runTui } from '../tui/main.tsx'
 import type { ForkFlags } from './flags.ts'
 import { optionsFrom } from './options.ts'
 
@@ -12,7 +12,7 @@ export async function openApp(flags: ForkFlags): Promise<void> {
   }
   const cwd = realpathSync('.')
   const named = flags.session === undefined ? undefined : findConversation(cwd, flags.session)
-  const exit = await new App(cwd, options, named).ended
+  const exit = await runTui(cwd, options, named)
   if (exit === 'demo') return (await import('./demo/demo.ts')).demo()
   // Timers that wait on a transcript or on the plugin may be left.
   if (exit === 'quit') process.exit(0)

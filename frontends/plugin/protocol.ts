@@ -1,4 +1,4 @@
-import type { Answer, HostModels, Where } from '../../core/session.ts'
+import type { Answer, PluginModels, Where } from '../../core/session.ts'
 import { unicodeEscape } from '../../guard/printable.ts'
 import type { Action } from '../shared/actions.ts'
 import type { View } from '../shared/view/blocks.ts'
@@ -32,7 +32,7 @@ export type EngineCalls = {
   resize: (size: Size) => Promise<void>
 }
 
-export type ModCalls = Required<HostModels> & {
+export type ModCalls = Required<PluginModels> & {
   show: (view: View, status: string | null) => Promise<void>
   /** Opens the pane without focus, if it would dock beside the conversation. Returns whether it is in sight. */
   offerPane: () => Promise<boolean>

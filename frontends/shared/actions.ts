@@ -3,6 +3,18 @@ import type { Move } from './navigation.ts'
 
 /** All that a user can do. The view puts one on each button, and a front end only sends it back. */
 export type Action =
+  | QuestionAction
+  /** Writes the decision's record into the repository. */
+  | { type: 'save' }
+  /** Shows the question before this one, and after the oldest the latest again. */
+  | { type: 'earlier' }
+  /** Opens the decision on screen again, or else the last one. */
+  | { type: 'reopen' }
+  /** A key, from a front end that draws later than keys arrive. `seen` is what its drawing said that the key does. */
+  | { type: 'key'; key: string; seen?: Action }
+
+/** Those that stay within the question on screen. */
+export type QuestionAction =
   | Move
   | { type: 'explain' }
   | { type: 'analyse'; key?: Key }
@@ -21,13 +33,7 @@ export type Action =
   | { type: 'choose'; key: Key }
   /** `text` is the answer as the user saw it. If it has changed since, it is shown again and not sent. */
   | { type: 'confirm'; text: string }
-  /** Writes the decision's record into the repository. */
-  | { type: 'save' }
+  /** Puts the answer in the prompt, or on the clipboard, for the user to send. */
   | { type: 'edit' }
+  /** Opens the fork of the report in view as a live session. */
   | { type: 'continue' }
-  /** Shows the question before this one, and after the oldest the latest again. */
-  | { type: 'earlier' }
-  /** Opens the decision on screen again, or else the last one. */
-  | { type: 'reopen' }
-  /** A key, from a front end that draws later than keys arrive. `seen` is what its drawing said that the key does. */
-  | { type: 'key'; key: string; seen?: Action }

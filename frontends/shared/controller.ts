@@ -1,21 +1,31 @@
-import { type Key, type LiveTree, type Session, staleReports, type Tree, watchPath } from '../../core/session.ts'
+import {
+  isLaidOut,
+  type Key,
+  type LiveTree,
+  optionKeys,
+  type Session,
+  staleReports,
+  watchPath,
+} from '../../core/session.ts'
 import type { Action } from './actions.ts'
-import { type Outlets, TreeBrowser } from './browser.ts'
-import { choiceInView } from './navigation.ts'
+import { type Outlets, QuestionController } from './question-controller.ts'
 import { buttonsOf, type View } from './view/blocks.ts'
 import { emptyView, treeView } from './view/view.ts'
 
 /** `onChange` is called whenever the view may have changed. */
 export type Frontend = Outlets & { onChange: () => void }
 
-/** Puts a session on a screen: it gives the view to draw, and takes the actions of that view's buttons. */
+/**
+ * Puts a session on a screen: it gives the view to draw, and takes the actions of that view's buttons.
+ * It knows which question is on screen, and leaves what happens within one to its QuestionController.
+ */
 export class Controller {
   readonly #session: Session
   readonly #frontend: Frontend
-  readonly #browsers = new WeakMap<LiveTree, TreeBrowser>()
-  /** The files that the reports on screen cite: a change to one makes a report stale, with no event in the tree. */
-  readonly #cited = new Map<string, () => void>()
-  #shown: TreeBrowser | undefined
+  readonly #questions = new WeakMap<LiveTree, QuestionController>()
+  /** For each file that is watched, the function that ends that. */
+  readonly #watched = new Map<string, () => void>()
+  #shown: QuestionController | undefined
   #notice: string | undefined
   #size: { columns: number; rows?: number } = { columns: 80 }
 
@@ -23,10 +33,11 @@ export class Controller {
   constructor(session: Session, frontend: Frontend, { showsEachQuestion = true } = {}) {
     this.#session = session
     this.#frontend = frontend
+    const tell = (notice: string): void => this.tell(notice)
     session.on('change', () => this.#changed())
-    session.on('problem', problem => this.tell(problem))
+    session.on('problem', tell)
     session.on('question', live => {
-      this.#browsers.set(live, this.#browsers.get(live) ?? new TreeBrowser(live, frontend))
+      if (!this.#questions.has(live)) this.#questions.set(live, new QuestionController(live, frontend, tell))
       this.#notice = undefined
       if (showsEachQuestion) this.showLatest()
     })
@@ -41,102 +52,113 @@ export class Controller {
     this.#changed()
   }
 
+  /** The keys of the options that the letters now stand for. */
   optionsInView(): Key[] {
-    return this.#shown?.optionsInView() ?? []
+    return this.#shown ? optionKeys(this.#shown.tree, this.#shown.choice) : []
   }
 
-  /** `rows` is the room for the blocks and the toolbar. Without it, the view leaves nothing for later. */
+  /** `rows` is the room for the blocks and the toolbar. Without it, the view is a printout that leaves nothing out. */
   view(columns: number, rows?: number): View {
     this.#size = { columns, rows }
     if (!this.#shown)
       return emptyView(this.#notice ?? (this.#session.isReading ? 'Reading the conversation…' : undefined))
-    const { live, navigation } = this.#shown
+    const { live, tree, navigation, choice, decidedBefore } = this.#shown
     return treeView({
       id: live.log.id,
-      tree: live.tree,
+      tree,
       navigation,
       columns,
       rows,
       now: Date.now(),
-      stale: staleReports(live.tree),
-      decidedBefore: this.#shown.decidedBefore,
+      stale: staleReports(tree),
+      decidedBefore,
       notices: [this.#notice, ...live.log.problems].flatMap(notice => notice ?? []),
       spendCap: live.options.spendCap,
-      likelyMiss: live.likelyMiss(choiceInView(live.tree, navigation)),
+      likelyMiss: live.likelyMiss(choice),
       canFill: this.#frontend.fill !== undefined,
       hasOthers: this.#others().length > 0,
     })
   }
 
   /** Resolves once all that the action started has ended. One meant for another tree (`view.tree`) is dropped. */
-  async act(action: Action, tree?: string): Promise<void> {
+  async act(action: Action, treeId?: string): Promise<void> {
     const shown = this.#shown
-    if (action.type === 'save' && Object.keys(shown?.tree.choices ?? {}).length === 0) return this.#saveLatest()
-    if (!shown || (tree !== undefined && tree !== shown.live.log.id)) return
+    const tellWhy = (error: Error): void => this.tell(error.message)
+    // By the time a decision is worth saving, the conversation has often moved on, or been resumed.
+    if (action.type === 'save' && !(shown && isLaidOut(shown.tree))) return this.#save(undefined).catch(tellWhy)
+    if (!shown || (treeId !== undefined && treeId !== shown.live.log.id)) return
     if (action.type === 'key') return this.#press(action.key, action.seen)
     this.#notice = undefined
-    if (action.type === 'earlier') return this.#showBefore(shown.live)
-    const done = action.type === 'reopen' ? this.#reopen(shown.tree) : shown.act(action, notice => this.tell(notice))
+    const done = this.#perform(action, shown)
     this.#changed()
-    await done.catch((error: Error) => this.tell(error.message))
+    await done.catch(tellWhy)
   }
 
   /** Closes the session too. */
   async close(): Promise<void> {
     await this.#session.close()
-    for (const unwatch of this.#cited.values()) unwatch()
+    this.#watch([])
   }
 
-  /** A key does what it means by now, but only an answer that was on screen can be confirmed. */
+  async #perform(action: Exclude<Action, { type: 'key' }>, shown: QuestionController): Promise<unknown> {
+    const { live, tree } = shown
+    switch (action.type) {
+      case 'save':
+        return this.#save(live)
+      case 'reopen':
+        return this.#show(this.#session.reopen(tree.closed && tree.asking))
+      case 'earlier': {
+        const { trees } = this.#session
+        const others = this.#others()
+        return this.#show(others.findLast(other => trees.indexOf(other) < trees.indexOf(live)) ?? others.at(-1) ?? live)
+      }
+      default:
+        return shown.act(action)
+    }
+  }
+
+  /** Looks the key up in the current view, which may be newer than the drawn one. Only the `seen` answer can be confirmed. */
   async #press(key: string, seen: Action | undefined): Promise<void> {
     const action = buttonsOf(this.view(this.#size.columns, this.#size.rows)).find(each => each.key === key)?.action
     if (action?.type !== 'confirm') return action && this.act(action)
     return this.act(seen?.type === 'confirm' ? seen : { type: 'show', screen: 'review' })
   }
 
-  async #reopen({ asking, closed }: Tree): Promise<void> {
-    this.#show(this.#session.reopen(closed && asking))
+  /** Without a tree, it saves the latest decision of the directory. */
+  async #save(live: LiveTree | undefined): Promise<void> {
+    const { findDecision } = await import('./record/find.ts')
+    const { saveAndSay } = await import('./record/save.ts')
+    const latest = () => findDecision(undefined, this.#session.where.cwd, () => {})
+    this.tell(saveAndSay(live ? { id: live.log.id, tree: live.tree } : latest()))
+  }
+
+  /** The questions that the user can go to from this one. */
+  #others(): LiveTree[] {
+    const { trees, latest } = this.#session
+    return trees.filter(live => live !== this.#shown?.live && (live === latest || isLaidOut(live.tree)))
   }
 
   #show(live: LiveTree | undefined): void {
-    this.#shown = live && this.#browsers.get(live)
+    this.#shown = live && this.#questions.get(live)
     this.#changed()
   }
 
-  /** By the time a decision is worth saving, the conversation has often moved on, or been resumed. */
-  async #saveLatest(): Promise<void> {
-    const [{ findDecision }, { saveAndSay }] = await Promise.all([
-      import('./record/find.ts'),
-      import('./record/save.ts'),
-    ])
-    try {
-      this.tell(saveAndSay(findDecision(undefined, this.#session.where.cwd, () => {})))
-    } catch (error) {
-      this.tell((error as Error).message)
-    }
-  }
-
-  #showBefore(live: LiveTree): void {
-    const { trees } = this.#session
-    const others = this.#others()
-    this.#show(others.findLast(other => trees.indexOf(other) < trees.indexOf(live)) ?? others.at(-1) ?? live)
-  }
-
-  #others(): LiveTree[] {
-    const { trees, latest } = this.#session
-    const worthShowing = trees.filter(live => live === latest || Object.keys(live.tree.choices).length > 0)
-    return worthShowing.filter(live => live !== this.#shown?.live)
-  }
-
   #changed(): void {
-    const { onChange } = this.#frontend
-    const paths = Object.values(this.#shown?.tree.findings ?? {}).flatMap(({ files }) => files.map(({ path }) => path))
-    for (const path of paths) if (!this.#cited.has(path)) this.#cited.set(path, watchPath(path, onChange))
-    for (const [path, unwatch] of this.#cited) {
+    // A change to a file that a report cites makes the report stale, with no event in the tree.
+    const reports = Object.values(this.#shown?.tree.findings ?? {})
+    this.#watch(reports.flatMap(({ files }) => files.map(({ path }) => path)))
+    this.#frontend.onChange()
+  }
+
+  /** Watches these files, and no others. */
+  #watch(paths: string[]): void {
+    for (const path of paths) {
+      if (!this.#watched.has(path)) this.#watched.set(path, watchPath(path, this.#frontend.onChange))
+    }
+    for (const [path, unwatch] of this.#watched) {
       if (paths.includes(path)) continue
       unwatch()
-      this.#cited.delete(path)
+      this.#watched.delete(path)
     }
-    onChange()
   }
 }

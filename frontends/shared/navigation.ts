@@ -3,7 +3,9 @@ import {
   isBelow,
   isRoot,
   isSet,
+  isUnderWay,
   type Key,
+  madeWithout,
   membersOf,
   optionAt,
   parentOf,
@@ -15,9 +17,12 @@ import {
   type Tree,
 } from '../../core/session.ts'
 
+// Where a user is in a tree, and what they have picked. All of it is pure, and none of it is stored.
+
+/** `node` is a decision, or an option's report with the decision that follows it. `calls` has the guard's verdicts. */
 export type Screen = 'node' | 'compare' | 'conclusion' | 'changes' | 'map' | 'calls' | 'review'
 
-/** Where one front end's user is in a tree. Two front ends share the tree, and each has its own of these. */
+/** Two front ends share a tree, and each has its own of these. */
 export type Navigation = {
   screen: Screen
   at: Key
@@ -69,11 +74,12 @@ export function navigate(navigation: Navigation, tree: Tree, move: Move): Naviga
  * The picks under an option that is dropped stay in the draft, and count again once that option does.
  */
 function pick(tree: Tree, draft: Draft, key: Key): Draft {
-  const isTicked = (option: Key): boolean => tree.choices[parentOf(option)]?.multiSelect === true && !isSet(option)
-  if (isTicked(key) && isPicked(tree, draft, key)) return { ...draft, picks: draft.picks.filter(each => each !== key) }
+  const isCheckbox = (option: Key): boolean => tree.choices[parentOf(option)]?.multiSelect === true && !isSet(option)
+  if (isCheckbox(key) && isPicked(tree, draft, key))
+    return { ...draft, picks: draft.picks.filter(each => each !== key) }
   const path = pathTo(key)
   const taken = path.flatMap(membersOf)
-  const rivals = path.flatMap(step => (isTicked(step) ? [] : picksIn(tree, draft, parentOf(step))))
+  const rivals = path.flatMap(step => (isCheckbox(step) ? [] : picksIn(tree, draft, parentOf(step))))
   return { ...draft, picks: [...draft.picks.filter(each => ![...taken, ...rivals].includes(each)), ...taken] }
 }
 
@@ -115,4 +121,17 @@ export function choiceInView(tree: Tree, { at }: Navigation): Key {
 export function optionInView(tree: Tree, { at, draft }: Navigation): Key | undefined {
   const picked = standingPicks(tree, draft).findLast(key => parentOf(key) === at)
   return picked ?? (isRoot(at) ? undefined : at)
+}
+
+/** What Explore does with an option now. Nothing, for a report that is on screen and up to date. */
+export function exploreStep(
+  tree: Tree,
+  { at }: Navigation,
+  key: Key,
+  stale: Record<Key, string[]>,
+): 'explore' | 'watch' | 'read' | 'again' | undefined {
+  if (isUnderWay(tree, 'explore', key)) return 'watch'
+  if (!tree.findings[key]) return 'explore'
+  if (key !== at) return 'read'
+  return stale[key] || madeWithout(tree, key).length > 0 ? 'again' : undefined
 }

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import type { Decision, Report } from '../../core/tree/shapes.ts'
+import type { Decision, Report } from '../../core/tree/reply-schemas.ts'
 import { reshaped } from './bytes.ts'
 import { inOrder, pieceOf, weighted } from './pick.ts'
 

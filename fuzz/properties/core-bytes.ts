@@ -4,15 +4,15 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type * as z from 'zod'
 import { parseReply } from '../../core/model/reply.ts'
-import { readQuestion } from '../../core/transcript/question.ts'
-import { decisionSchema, reportSchema } from '../../core/tree/shapes.ts'
+import { findQuestion } from '../../core/transcript/find-question.ts'
+import { decisionSchema, reportSchema } from '../../core/tree/reply-schemas.ts'
 import { damaged } from '../generate/bytes.ts'
 import { jsonPiece, reply, transcript } from '../generate/documents.ts'
 import { forAll, type Run, Tally } from '../run.ts'
 import { withinHangLimit } from './total.ts'
 
 /** For any bytes, the transcript reader finds a question or finds none. It skips a broken line, and never throws. */
-export async function transcriptBytes(run: Run, read = readQuestion): Promise<Tally> {
+export async function transcriptBytes(run: Run, read = findQuestion): Promise<Tally> {
   const tally = new Tally()
   const folder = mkdtempSync(join(tmpdir(), 'dtree-fuzz-'))
   const path = join(folder, 'transcript.jsonl')

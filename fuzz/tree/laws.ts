@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import type { Job } from '../../core/jobs/job.ts'
 import type { JobKind } from '../../core/tree/events.ts'
 import { isBelow } from '../../core/tree/keys.ts'
-import { isActive, isFindingBelow, type Tree } from '../../core/tree/tree.ts'
+import { isActive, isExploringBelow, type Tree } from '../../core/tree/tree.ts'
 import type { Tally } from '../run.ts'
 import type { Wish } from './user.ts'
 
@@ -36,7 +36,7 @@ export class Laws {
     wish.length = 0
     this.#tally.add(kind === 'explore' ? `${key.length > 3 ? 'deeper ' : ''}forks` : `${kind} jobs`)
     if (kind !== 'conclude') return
-    assert(!isFindingBelow(job.tree, key), 'a conclusion does not wait for a finding')
+    assert(!isExploringBelow(job.tree, key), 'a conclusion does not wait for a finding')
     this.#weighed.set(id, { results: this.#reports.length, givens: job.tree.givens })
   }
 

@@ -1,6 +1,6 @@
 import type { Job } from '../../core/jobs/job.ts'
 import type { Basis, Finding, NewEvent } from '../../core/tree/events.ts'
-import type { Decision } from '../../core/tree/shapes.ts'
+import type { Decision } from '../../core/tree/reply-schemas.ts'
 
 const option = (label: string): Decision['options'][number] => ({
   label,

@@ -15,7 +15,7 @@ import { nothingRead, type Replay, replay } from '../../core/store/replay.ts'
 import type { Question } from '../../core/transcript/question.ts'
 import type { Answer, Basis, NewEvent } from '../../core/tree/events.ts'
 import { basisOf } from '../../core/tree/standing.ts'
-import { isActive, isFinding, type Tree } from '../../core/tree/tree.ts'
+import { isActive, readsRepository, type Tree } from '../../core/tree/tree.ts'
 import type { Controller } from '../../frontends/shared/controller.ts'
 import type { View } from '../../frontends/shared/view/blocks.ts'
 import type { Fork, Laws } from './laws.ts'
@@ -29,7 +29,7 @@ type Process = Surroundings & { session: Session; controller: Controller; views:
 
 const sides: Side[] = ['pane', 'tui']
 const session = 'session'
-const isTraced = ({ run }: Job): boolean => isFinding(run) || run.kind === 'conclude'
+const isTraced = ({ run }: Job): boolean => readsRepository(run) || run.kind === 'conclude'
 const idOf = ({ id }: Question): string => treeId(session, id)
 
 async function* progressFrom(told: AsyncIterable<Parameters<Running['tell']>[0]>): JobProgress {
@@ -99,7 +99,7 @@ export class World {
     await setImmediate()
     if (this.#broken) throw this.#broken
     for (const side of sides) this.processes[side].views.unshift(this.processes[side].controller.view(80))
-    const forks = this.#running.filter(({ job }) => isFinding(job.run))
+    const forks = this.#running.filter(({ job }) => readsRepository(job.run))
     for (const tree of new Set(forks.map(each => each.tree))) {
       const stored = this.#stored(tree)
       if (stored) this.#laws.forksRun(forks, stored, this.#options.parallel)

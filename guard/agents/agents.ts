@@ -1,16 +1,16 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { hostConfigFolder } from '../host/settings.ts'
+import { hostConfigFolder } from '../host/folders.ts'
 import type { ToolCall } from '../tool-call.ts'
 import { show } from '../verdict.ts'
 
-export type Extra = 'comments' | 'a byte order mark'
+export type JsonExtension = 'comments' | 'a byte order mark'
 
 /** Where an agent keeps its hooks, and how it talks to one. */
 export type Agent = {
   settingsFile: () => string
   /** With any of these in that file, it ignores the file or does not start. */
-  cannotRead: Extra[]
+  cannotRead: JsonExtension[]
   /** The event before a tool runs. */
   event: string
   /** Each tool that the hook is shown, and its input as a call of Claude Code's, with the folder that it starts in. */
@@ -34,7 +34,7 @@ const denyPreToolUse: Agent['deny'] = reason =>
 
 const agents: Record<string, Agent> = {
   claude: {
-    settingsFile: () => join(hostConfigFolder({ home: homedir() }), 'settings.json'),
+    settingsFile: () => join(hostConfigFolder(), 'settings.json'),
     cannotRead: ['comments'],
     event: 'PreToolUse',
     tools: asItIs('Bash', 'Read', 'Grep', 'Glob', 'LSP'),

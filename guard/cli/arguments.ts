@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
+import { didYouMean } from '../did-you-mean.ts'
 import { machineContext } from '../machine.ts'
 import { realPath } from '../policy/read-file.ts'
-import { didYouMean } from '../policy/suggest.ts'
 import { show } from '../verdict.ts'
 import { type Command, type OptionName, options, type Request } from './commands.ts'
 
@@ -17,7 +17,6 @@ export function usageError(name: string, problem: string): never {
 
 /** Node's own parser, since loading commander would take a good part of the time that a check may take. */
 export function readArguments(command: Command, args: string[]): Request {
-  const known = optionsOf(command)
   const fail: (problem: string) => never = problem => usageError(command.name, problem)
   // No option's name holds a space, so "-x foo" is a command to judge.
   const masked = args.map(arg => (/^-[^=]*\s/.test(arg) ? 'operand' : arg))
@@ -25,17 +24,8 @@ export function readArguments(command: Command, args: string[]): Request {
   for (const token of parseArgs({ args: masked, options, strict: false, tokens: true }).tokens) {
     if (token.kind === 'positional') request.operands.push(args[token.index] as string)
     if (token.kind !== 'option') continue
-    const name = known.find(each => each === token.name)
-    if (!name) {
-      const typed = args[token.index] as string
-      const near = didYouMean(
-        token.rawName,
-        known.map(each => `--${each}`),
-      )
-      const advice =
-        command.name === 'check' ? '; quote the command, and put -- before one that starts with a dash' : ''
-      fail(`unknown option ${show(typed)}${near || advice}`)
-    }
+    const name = optionsOf(command).find(each => each === token.name)
+    if (!name) fail(`unknown option ${show(args[token.index] as string)}${adviceOn(token.rawName, command)}`)
     if (name in request && token.value !== undefined) fail(`--${name} is given twice`)
     if (options[name].type === 'boolean' && token.value !== undefined) fail(`--${name} takes no value`)
     if (options[name].type === 'string' && !token.value) fail(`--${name} needs a value`)
@@ -44,6 +34,12 @@ export function readArguments(command: Command, args: string[]): Request {
   if (!command.operands && request.operands[0] !== undefined) fail(`unexpected ${show(request.operands[0])}`)
   if (request.cwd !== undefined && !isDirectory(request.cwd)) fail(`--cwd: ${show(request.cwd)} is not a directory`)
   return request
+}
+
+function adviceOn(unknownOption: string, command: Command): string {
+  const known = optionsOf(command).map(name => `--${name}`)
+  const quoting = '; quote the command, and put -- before one that starts with a dash'
+  return didYouMean(unknownOption, known) || (command.name === 'check' ? quoting : '')
 }
 
 function isDirectory(path: string): boolean {

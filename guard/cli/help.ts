@@ -1,8 +1,8 @@
 import manifest from '../../package.json' with { type: 'json' }
-import { didYouMean } from '../policy/suggest.ts'
+import { didYouMean } from '../did-you-mean.ts'
 import { show } from '../verdict.ts'
 import { optionsOf } from './arguments.ts'
-import { type Command, options, type Request } from './commands.ts'
+import { type Command, commands, options, type Request } from './commands.ts'
 import { columns, print } from './output.ts'
 
 export function answerAbout(command: Command, request: Request): number {
@@ -16,7 +16,7 @@ export function answerAbout(command: Command, request: Request): number {
   return 0
 }
 
-export function answerWithoutCommand(word: string, rest: string[], commands: Command[]): number {
+export function answerWithoutCommand(word: string, rest: string[]): number {
   const topic = word === 'help' && commands.find(({ name }) => name === rest[0])
   if (topic) return answerAbout(topic, { operands: [], help: true })
   const overview = [
@@ -33,11 +33,8 @@ export function answerWithoutCommand(word: string, rest: string[], commands: Com
   else if (word === '--help' || word === '-h' || word === 'help') print(overview)
   else if (word === '') throw new Error(['a command is needed', ...overview].join('\n'))
   else {
-    const near = didYouMean(
-      word,
-      commands.map(({ name }) => name),
-    )
-    throw new Error(`unknown command ${show(word)}${near}\nSee: dtree-guard --help`)
+    const names = commands.map(({ name }) => name)
+    throw new Error(`unknown command ${show(word)}${didYouMean(word, names)}\nSee: dtree-guard --help`)
   }
   return 0
 }

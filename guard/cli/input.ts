@@ -1,4 +1,5 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream'
+import { limits } from '../limits.ts'
 
 /** All of a stream, or undefined as soon as it passes the limit. */
 export function readAll(stream: AsyncIterable<Buffer>, limit: number): Promise<Buffer | undefined> {
@@ -10,8 +11,9 @@ export function readAll(stream: AsyncIterable<Buffer>, limit: number): Promise<B
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
-/** The object on a line of JSON. Throws what is wrong with it, without quoting it. */
-export function parseObject(bytes: Buffer): Record<string, unknown> {
+/** Parses one JSON object. `bytes` is undefined for input over the limit. An error never quotes the input. */
+export function parseObject(bytes: Buffer | undefined): Record<string, unknown> {
+  if (!bytes) throw new Error(`it is longer than the limit of ${limits.jsonLineBytes} bytes`)
   let value: unknown
   try {
     value = JSON.parse(utf8.decode(bytes))

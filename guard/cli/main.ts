@@ -1,20 +1,32 @@
 #!/usr/bin/env node
 import { readArguments } from './arguments.ts'
-import { run as check } from './check.ts'
-import { commands } from './commands.ts'
+import { check } from './check/check.ts'
+import { type Command, commands, type Request } from './commands.ts'
 import { answerAbout, answerWithoutCommand } from './help.ts'
 import { printError } from './output.ts'
 
+/** Each is loaded only when it is called, so that a check starts fast. */
+const runners: Record<Command['name'], (request: Request) => Promise<number>> = {
+  check,
+  list: async request => (await import('./policy/list.ts')).list(request),
+  init: async request => (await import('./policy/init.ts')).init(request),
+  test: async request => (await import('./policy/test.ts')).test(request),
+  trust: async request => (await import('./policy/trust.ts')).trust(request),
+  untrust: async request => (await import('./policy/trust.ts')).untrust(request),
+  log: async request => (await import('./log/log.ts')).log(request),
+  replay: async request => (await import('./log/replay.ts')).replay(request),
+  hook: async request =>
+    request.defer ? (await import('./hook/defer.ts')).defer(request) : (await import('./hook/strict.ts')).hook(request),
+  install: async request => (await import('./hook/install.ts')).install(request),
+  uninstall: async request => (await import('./hook/install.ts')).uninstall(request),
+}
+
 async function main([name = '', ...rest]: string[]): Promise<number> {
   const command = commands.find(each => each.name === name)
-  if (!command) return answerWithoutCommand(name, rest, commands)
+  if (!command) return answerWithoutCommand(name, rest)
   const request = readArguments(command, rest)
   if (request.help || request.version) return answerAbout(command, request)
-  if (command.name === 'check') return check(request)
-  if (command.name === 'hook') return (await (request.defer ? import('./defer.ts') : import('./hook.ts'))).run(request)
-  if (command.name === 'install' || command.name === 'uninstall')
-    return (await import('./install.ts'))[command.name](request)
-  return (await import('./team-commands.ts'))[command.name](request)
+  return runners[command.name](request)
 }
 
 function report(error: unknown): number {

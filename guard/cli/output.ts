@@ -5,7 +5,7 @@ import { descriptors, type Stream, whyIncomplete, writeAll } from '../write.ts'
 const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
 
 /** Text is coloured only after it has been made printable, so outside text can never bring its own escapes. */
-export type Piece = string | { style: keyof typeof codes; text: string }
+type Piece = string | { style: keyof typeof codes; text: string }
 export type Line = string | Piece[]
 
 export function paint(style: keyof typeof codes, text: string): Piece {
@@ -56,14 +56,7 @@ export function printJson(values: unknown[]): void {
 }
 
 export function printNotices(notices: string[]): void {
-  if (notices.length === 0) return
-  write(
-    'stderr',
-    draw(
-      notices.map(notice => [paint('yellow', 'note: '), notice]),
-      'stderr',
-    ),
-  )
+  for (const notice of notices) write('stderr', draw([[paint('yellow', 'note: '), notice]], 'stderr'))
 }
 
 export function printError(message: string): void {

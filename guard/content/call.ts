@@ -18,6 +18,10 @@ export type Call = {
   endOfFlags?: Word
 }
 
+export function isPathType(type: ValueType): boolean {
+  return typeof type === 'string' ? type.endsWith('path') : 'path' in type && type.path === true
+}
+
 /** Whether, with these flags, the program prints from files that it finds by itself. */
 export function printsWhatItFinds({ table, given }: Pick<Call, 'table' | 'given'>): boolean {
   const { with: turnOn, unless: turnOff } = table.content ?? {}

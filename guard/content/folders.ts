@@ -6,10 +6,10 @@ import type { Scope } from '../paths/scope.ts'
 import type { Changes } from '../shell/approved.ts'
 import type { Word } from '../shell/word.ts'
 import { pointingAt, show } from '../verdict.ts'
-import { type Call, exclusions, printsWhatItFinds, refuseForm } from './call.ts'
+import { type Call, exclusions, isPathType, printsWhatItFinds, refuseForm } from './call.ts'
+import { type DeniedBelow, deniedBelow, isAnywhere } from './denied-below.ts'
 import { globOfName, globsFor } from './globs.ts'
-import { type Hidden, hiddenBelow, isAnywhere } from './hidden.ts'
-import { refuseDeniedIn, splitAroundDenied } from './scan.ts'
+import { refuseIfHoldsDenied, splitAroundDenied } from './on-disk.ts'
 
 /** A folder that a program walks. Without `word` it is the command's own directory. */
 type Root = { typed: string; word?: Word; folders: string[] }
@@ -21,7 +21,7 @@ export function walkFolders(call: Call): Changes {
   const roots = printsWhatItFinds(call) ? rootsOf(call) : []
   if (roots.length === 0) return {}
   if (!exclude) {
-    for (const { typed, word } of roots) pointingAt(word?.span, () => refuseDeniedIn(typed, scope, only))
+    for (const { typed, word } of roots) pointingAt(word?.span, () => refuseIfHoldsDenied(typed, scope, only))
     return { first: insert }
   }
   const globs = roots.flatMap(root => (matches === 'path' ? pathGlobs(root, scope, true) : nameGlobs(root, scope)))
@@ -40,7 +40,7 @@ export function grepToolGlobs(folders: string[], scope: Scope): string[] {
 }
 
 function rootsOf({ table, scope, operands, values }: Call): Root[] {
-  const isPath = ({ type }: Call['operands'][number]): boolean => typeof type === 'string' && type.endsWith('path')
+  const isPath = ({ type }: Call['operands'][number]): boolean => isPathType(type)
   const named = operands.filter(isPath)
   // diff takes a folder as the value of --to-file.
   const inValues = values.filter(isPath).flatMap(({ word }) => rootAt(word.text, word, scope))
@@ -56,49 +56,46 @@ function rootAt(typed: string, word: Word | undefined, scope: Scope): Root[] {
     mayBeFolder(kindOf(path, scope.context)),
   )
   if (folders.some(folder => /^(?:proc)?$/.test(foldedNames(folder).join('/')))) {
-    refuseForm(
-      `${show(typed)} holds /proc, with every process's environment, so searching it`,
-      'search a folder below it',
-      word,
-    )
+    const what = `${show(typed)} holds /proc, with every process's environment, so searching it`
+    refuseForm(what, 'search a folder below it', word)
   }
   return folders.length > 0 ? [{ typed, word, folders }] : []
 }
 
-function hiddenIn({ folders }: Root, scope: Scope): Hidden[] {
-  return folders.flatMap(folder => hiddenBelow(folder, scope))
+function deniedIn({ folders }: Root, scope: Scope): DeniedBelow[] {
+  return folders.flatMap(folder => deniedBelow(folder, scope))
 }
 
 function nameGlobs(root: Root, scope: Scope): string[] {
-  return hiddenIn(root, scope)
+  return deniedIn(root, scope)
     .filter(isAnywhere)
     .flatMap(({ denial, names }) => globsFor({ denial, names: names.slice(1) }, false, scope.spendOnPattern))
 }
 
-/** A glob for a name cannot tell config/prod from src/prod. For such denials the disk is looked at. */
+/**
+ * A glob for a name cannot tell config/prod from src/prod. So for such denials the disk is looked at, and the folder is
+ * replaced by its parts that are not denied. Where the table forbids that, the call is refused.
+ */
 function aroundDeniedPaths(root: Root, { table, scope }: Call): [Word | undefined, string[]][] {
   const { typed, word } = root
-  const deniedPaths = [...new Set(hiddenIn(root, scope).flatMap(each => (isAnywhere(each) ? [] : each.denial)))]
+  const deniedPaths = [...new Set(deniedIn(root, scope).flatMap(each => (isAnywhere(each) ? [] : each.denial)))]
   if (deniedPaths.length === 0) return []
   if (!table.content?.split) {
-    pointingAt(word?.span, () =>
-      refuseDeniedIn(typed, { ...scope, policy: { ...scope.policy, deniedPaths }, matched: new Map() }),
-    )
+    const underThese = { ...scope, policy: { ...scope.policy, deniedPaths }, matched: new Map() }
+    pointingAt(word?.span, () => refuseIfHoldsDenied(typed, underThese))
     return []
   }
   const ends = [...new Set(checkPath(typed, scope))]
   const parts = ends.map(end => pointingAt(word?.span, () => splitAroundDenied(end, deniedPaths, scope)))
   if (parts.every(each => each === undefined)) return []
-  if (ends.length > 1)
-    refuseForm(
-      'a search from a directory that is not certain',
-      'write cd DIR && before it, or name the folder from /',
-      word,
-    )
+  if (ends.length > 1) {
+    const hint = 'write cd DIR && before it, or name the folder from /'
+    refuseForm('a search from a directory that is not certain', hint, word)
+  }
   const paths = (parts[0] ?? []).map(part =>
     word ? `${typed.replace(/\/+$/, '')}/${part}` : part.replace(/^-/, './-'),
   )
-  // Given no file a search would walk its directory after all, and given one it would not print the name.
+  // Padded with /dev/null: with no operand grep would search its directory, and with one it would omit the file's name.
   return [[word, paths.length > 1 ? paths : [...paths, '/dev/null']]]
 }
 
@@ -108,15 +105,13 @@ function pathGlobs(root: Root, scope: Scope, ignoresCase: boolean): string[] {
   const name = /(?:^|\/)([^/]*[^/.][^/]*)\/?$/.exec(typed)?.[1]
   const isAbsolute = posix.isAbsolute(typed)
   const ownDirectories = enter('.', { ...scope, shows: 'nothing' })
+  // Under a root above its own directory, rg matches some paths as relative and others whole. Only the last name is in both.
   const isAboveOwn =
     isAbsolute && folders.some(folder => ownDirectories.some(own => !folders.includes(own) && own.startsWith(folder)))
   const prefix = /^\.\/?$/.test(typed) ? '/' : name && !isAbsolute ? `**/${globOfName(name)}/` : '**/'
-  return hiddenIn(root, scope).flatMap(({ denial, names }) => {
-    const globs = globsFor(
-      { denial, names: isAboveOwn ? ['**', ...names.slice(-1)] : names },
-      ignoresCase,
-      scope.spendOnPattern,
-    )
+  return deniedIn(root, scope).flatMap(({ denial, names }) => {
+    const below = { denial, names: isAboveOwn ? ['**', ...names.slice(-1)] : names }
+    const globs = globsFor(below, ignoresCase, scope.spendOnPattern)
     return globs.map(glob => (glob.startsWith('**/') ? glob : prefix + glob))
   })
 }

@@ -1,15 +1,15 @@
 import { posix } from 'node:path'
 import { checkPath, kindOf } from '../paths/check.ts'
+import { foldersUpFrom } from '../paths/resolve.ts'
 import { objectsIn, treePathsIn } from '../paths/revision.ts'
-import type { Scope } from '../paths/scope.ts'
 import type { Changes } from '../shell/approved.ts'
 import type { Word } from '../shell/word.ts'
 import { pointingAt, show } from '../verdict.ts'
 import { type Call, exclusions, printsWhatItFinds, refuseForm } from './call.ts'
+import { deniedBelow } from './denied-below.ts'
 import { commitsOnly, isPath } from './git-operands.ts'
 import { globsFor } from './globs.ts'
-import { hiddenBelow } from './hidden.ts'
-import { refuseDeniedIn } from './scan.ts'
+import { refuseIfHoldsDenied } from './on-disk.ts'
 
 /** With these, `git log -L` follows a file back into the one that it was copied from. */
 const findCopies = ['-B', '-C', '-M', '--break-rewrites', '--find-copies', '--find-copies-harder', '--find-renames']
@@ -21,30 +21,26 @@ const objectByPath = /^(?!.*\.\.)[\w/@~^.-]*:(?:\d:)?([^/(!^].*)$/
 export function walkRepository(call: Call): Changes {
   const { table, scope, given } = call
   const directories = checkPath('.', { ...scope, shows: 'summary' })
-  const tops = directories.flatMap(directory => repositoriesAbove(directory, scope))
+  // All the repositories above, nearest first: git takes the nearest, unless that .git is damaged.
+  const tops = directories.flatMap(foldersUpFrom).filter(folder => scope.context.kindOf(posix.join(folder, '.git')))
   if (table.name === 'git diff' && comparesFolders(call, tops)) return compareFolders(call)
   // Even `git show --stat` prints a blob that is named by its hash.
   const replaced = commitsOnly(call)
   if (!printsWhatItFinds(call)) return { replaced }
   if (!table.content?.exclude) {
-    refuseForm(
-      `${table.name} takes no paths to leave out, so in this form it`,
-      'use git diff A B, or list the names with --stat',
-    )
+    const hint = 'use git diff A B, or list the names with --stat'
+    refuseForm(`${table.name} takes no paths to leave out, so in this form it`, hint)
   }
-  // In a fork, the repository may be larger than the project.
+  // git prints from the whole repository, and a fork's reach may be only a part of it.
   for (const top of tops.slice(0, 1)) checkPath(top, { ...scope, shows: 'name' })
   if (given.has('-L') && table.values?.['-L']) return { replaced, ...followLines(call) }
   const bases = [...tops, ...directories]
-  return (
-    compareBlobs(call, bases, replaced) ?? {
-      replaced,
-      ...withPathspecs(call, tops.length > 0 ? tops : directories, bases),
-    }
-  )
+  const roots = tops.length > 0 ? tops : directories
+  return compareBlobs(call, bases, replaced) ?? { replaced, ...withPathspecs(call, roots, bases) }
 }
 
-function withPathspecs(call: Call, tops: string[], bases: string[]): Changes {
+/** Adds a pathspec that leaves out each denial below `roots`. `bases` are the folders that a typed path may start from. */
+function withPathspecs(call: Call, roots: string[], bases: string[]): Changes {
   const { table, scope, endOfFlags } = call
   const words = call.operands.filter(({ type }) => type === 'revision').map(({ word }) => word)
   // In REV:folder, paths start from that folder.
@@ -53,13 +49,11 @@ function withPathspecs(call: Call, tops: string[], bases: string[]): Changes {
     .flatMap(object => (object.startsWith(':') ? [] : treePathsIn(object)))
     .flatMap(path => bases.map(base => posix.join(base, path)))
     .filter(path => kindOf(path, scope.context) !== 'file')
-  const hidden = [...new Set([...tops, ...subtrees])].flatMap(root => hiddenBelow(root, scope))
-  const pathspecs = exclusions(
-    call,
-    hidden.flatMap(each => globsFor(each, true, scope.spendOnPattern)),
-  )
+  const denied = [...new Set([...roots, ...subtrees])].flatMap(root => deniedBelow(root, scope))
+  const globs = denied.flatMap(each => globsFor(each, true, scope.spendOnPattern))
+  const pathspecs = exclusions(call, globs)
   const hasPaths = words.some(word => isPath(word, endOfFlags, scope) || /^:[(/!^]|[*?]/.test(word.text))
-  // The first is there twice, since a command that lacks a word, such as git grep's pattern, takes the next one for it.
+  // The first pathspec is given twice: git grep without a pattern would take it for one.
   return { first: hasPaths ? [] : table.content?.insert, last: [...pathspecs.slice(0, 1), ...pathspecs] }
 }
 
@@ -87,12 +81,6 @@ function compareBlobs(
   return endOfFlags ? { replaced } : { replaced: new Map([...replaced, [second, []]]), last: ['--', second.text] }
 }
 
-/** Nearest first. git takes the nearest, unless that .git is damaged. */
-function repositoriesAbove(directory: string, scope: Scope): string[] {
-  const here = scope.context.kindOf(posix.join(directory, '.git')) ? [directory] : []
-  return directory === '/' ? here : [...here, ...repositoriesAbove(posix.dirname(directory), scope)]
-}
-
 /** git diff leaves the repository alone when it is told to, or when one of two paths lies outside. */
 function comparesFolders({ given, operands, scope }: Call, [top]: string[]): boolean {
   const isOutside = (text: string): boolean =>
@@ -106,7 +94,7 @@ function comparesFolders({ given, operands, scope }: Call, [top]: string[]): boo
 }
 
 function compareFolders({ given, operands, scope }: Call): Changes {
-  for (const check of [checkPath, refuseDeniedIn]) {
+  for (const check of [checkPath, refuseIfHoldsDenied]) {
     for (const { word } of operands) pointingAt(word.span, () => check(word.text, scope))
   }
   return { first: given.has('--no-index') ? [] : ['--no-index'] }

@@ -1,6 +1,6 @@
 import { matchesName, type Spend } from '../paths/pattern.ts'
 import { fold } from '../paths/resolve.ts'
-import type { Hidden } from './hidden.ts'
+import type { DeniedBelow } from './denied-below.ts'
 
 // Denials as globs that grep, diff, rg and git all read alike. A glob may cover more than its denial, but never less.
 
@@ -14,7 +14,7 @@ const special = /[[\]{}\\,!#\s]/
 const plainException = /^(?:\*[\w.-]+|[\w.-]+\*?)$/
 
 /** `ignoresCase` says whether the program will compare ASCII letters without case by itself. */
-export function globsFor({ denial, names }: Hidden, ignoresCase: boolean, spend: Spend): string[] {
+export function globsFor({ denial, names }: DeniedBelow, ignoresCase: boolean, spend: Spend): string[] {
   const exceptions = denial.except.flatMap(([start, name = '', ...end]) =>
     start === '**' && end.length === 1 && plainException.test(name) ? [name] : [],
   )

@@ -2,14 +2,15 @@ import { checkPath, refuseDenied } from '../paths/check.ts'
 import { checkInTree, withoutReach } from '../paths/revision.ts'
 import type { ContentRules } from '../rules/schema.ts'
 import type { Changes } from '../shell/approved.ts'
+import type { Word } from '../shell/word.ts'
 import { pointingAt, show } from '../verdict.ts'
 import { type Call, printsWhatItFinds, refuseForm } from './call.ts'
-import { refuseDeniedFinds } from './finds.ts'
 import { walkFolders } from './folders.ts'
 import { walkRepository } from './git.ts'
 import { commitsOnly } from './git-operands.ts'
+import { refuseIfMayReadDenied } from './toolchains.ts'
 
-const fromServer = ({ table }: Call): string => table.hint ?? 'read the files that are here'
+const hintOf = ({ table }: Call): string => table.hint ?? 'read the files that are here'
 
 const walkers: Record<NonNullable<ContentRules['walks']>, (call: Call) => Changes> = {
   folders: walkFolders,
@@ -17,7 +18,7 @@ const walkers: Record<NonNullable<ContentRules['walks']>, (call: Call) => Change
   repository: walkRepository,
   objects: call => (printsWhatItFinds(call) ? { replaced: commitsOnly(call) } : {}),
   server: call =>
-    printsWhatItFinds(call) ? refuseForm(`${call.table.name}, whose server skips no file,`, fromServer(call)) : {},
+    printsWhatItFinds(call) ? refuseForm(`${call.table.name}, whose server skips no file,`, hintOf(call)) : {},
 }
 
 /**
@@ -28,14 +29,11 @@ export function keepDeniedOut(call: Call): Changes {
   const { content } = call.table
   if (!content || call.scope.policy.deniedPaths.length === 0) return {}
   checkUnnamedFiles(call, content)
-  if (content.finds) refuseDeniedFinds(call, content.finds)
+  if (content.finds) refuseIfMayReadDenied(call, content.finds)
   if (content.operands) refuseOtherOperands(call, content.operands)
   if (printsWhatItFinds(call)) refuseLeakingFlags(call, content)
-  return {
-    unset: content.unset,
-    replaced: respelled(call, content),
-    ...(content.walks && walkers[content.walks](call)),
-  }
+  const { replaced = [], ...walked } = content.walks ? walkers[content.walks](call) : {}
+  return { unset: content.unset, ...walked, replaced: new Map([...respelled(call, content), ...replaced]) }
 }
 
 function checkUnnamedFiles({ table, scope, operands }: Call, { suffixes = [], opens = [], shows }: ContentRules): void {
@@ -54,29 +52,26 @@ function refuseLeakingFlags({ table, flags, values }: Call, { refuse = {} }: Con
   for (const [subject, hint] of Object.entries(refuse)) {
     const found = subject.startsWith('-')
       ? flags.find(({ flag }) => flag === subject)
-      : values.find(({ word }) => word.text.toLowerCase().includes(subject))
+      : values.find(({ word }) => word.text.toLowerCase().includes(subject.toLowerCase()))
     if (found) refuseForm(`${table.name} with ${show(subject)}`, hint, found.word)
   }
 }
 
 function refuseOtherOperands(call: Call, { pattern }: { pattern: string }): void {
   const other = call.operands.find(({ word }) => !call.scope.policy.patterns?.get(pattern)?.testExact(word.text))
-  if (other) refuseForm(`${call.table.name} of ${show(other.word.text)}`, fromServer(call), other.word)
+  if (other) refuseForm(`${call.table.name} of ${show(other.word.text)}`, hintOf(call), other.word)
 }
 
-function respelled({ flags }: Call, { respell = {} }: ContentRules): Changes['replaced'] {
+function respelled({ flags }: Call, { respell = {} }: ContentRules): [Word, string[]][] {
   const words = flags.filter(({ flag }) => respell[flag]).map(({ word }) => word)
   const respellLetter = (letter: string): string => respell[`-${letter}`]?.slice(1) ?? letter
-  return new Map(words.map(word => [word, [word.text.replace(/\w/g, respellLetter)]]))
+  return words.map(word => [word, [word.text.replace(/\w/g, respellLetter)]])
 }
 
 function namedMembersOnly(call: Call): Changes {
   if (!printsWhatItFinds(call)) return {}
-  const {
-    table,
-    scope,
-    operands: [archive, ...members],
-  } = call
+  const { table, scope } = call
+  const [archive, ...members] = call.operands
   const hint = 'list the archive first, then name each member in full'
   if (archive && members.length === 0) refuseForm(`${table.name} of a whole archive`, hint, archive.word)
   for (const { word } of members) {

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os'
+import { guardCache } from '../guard-cache.ts'
 import { Tally } from '../log/summary.ts'
 import { machineContext } from '../machine.ts'
-import { projectFolder } from '../policy/discover.ts'
+import { projectFolder } from '../policy/repository.ts'
 import { type Cause, causeOf } from './cause.ts'
-import { type EverydayGuard, openEverydayGuard } from './open.ts'
+import { openEverydayGuard } from './open.ts'
 
 export type Audit = {
   calls: number
@@ -14,9 +15,6 @@ export type Audit = {
   refusals: (Cause & { count: number; denied: boolean })[]
 }
 
-/** A guard holds its whole policy. */
-const keptGuards = 64
-
 export function projectAround(cwd: string): string {
   return projectFolder(machineContext(cwd))
 }
@@ -26,15 +24,12 @@ export async function audit(
   calls: Iterable<{ input: unknown; project: string; cwd: string }>,
   warn: (problem: string) => void,
 ): Promise<Audit> {
-  const guards = new Map<string, EverydayGuard>()
+  const guardAt = guardCache(openEverydayGuard)
   const problems = new Set<string>()
   const refusals = new Tally<Cause & { denied: boolean }>()
   const totals = { calls: 0, approved: 0, denied: 0 }
   for (const { input, project, cwd } of calls) {
-    const place = JSON.stringify([project, cwd])
-    const guard = guards.get(place) ?? (await openEverydayGuard({ cwd, project, dry: true }))
-    if (guards.size === keptGuards) guards.clear()
-    guards.set(place, guard)
+    const guard = await guardAt({ cwd, project, dry: true })
     if (guard.policyError) problems.add(guard.policyError)
     const verdict = await guard.checkToolCall({ tool: 'Bash', input })
     totals.calls++

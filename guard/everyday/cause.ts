@@ -63,7 +63,7 @@ export function causeOf({ code, span, pack }: Refusal, command: string, home: st
   // A table names a program of the project by its path, and one on PATH is called without any.
   if (program.includes('/') && !table) return { code, subject: `${subject}, by a path` }
   if (pack) return { code, subject, pack }
-  // A pack leaves out what it cannot make safe.
+  // No table is advised where a pack knows the program, since the pack leaves out what it cannot make safe.
   const isLeftOut = policy.packTablesFor?.(program) || changing.has(named.split(' ').at(-1) as string)
   return { code, subject, ...(aboutTable.includes(code) && !isLeftOut && { table: named }) }
 }

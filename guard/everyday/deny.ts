@@ -1,12 +1,13 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
 import { judge } from '../judge.ts'
+import { withoutAliases } from '../policy/merge.ts'
 import type { Policy } from '../rules/policy.ts'
 import { quote } from '../shell/quote.ts'
 import { judgeSpelledOut } from '../spell/judge.ts'
 import { judgeToolCall, type ToolCall } from '../tool-call.ts'
 import { type Refusal, show } from '../verdict.ts'
-import { type Part, partsOf } from './parts.ts'
+import { type LooseCommand, partsOf } from './loose-parse.ts'
 
 /**
  * The denial in one of the policy `files` that a call meets, if any. The built-in tables refuse much that an agent may
@@ -41,28 +42,29 @@ export async function findDenial(
     const denial = deniedByName(part, policy, isOwn) ?? deniedOperand(part, policy, context)
     if (denial) return denial
   }
-  // The kernel follows a `cd` more closely than the parts do.
+  // `judge` follows a `cd` more closely than the parts do.
   return whole.code === 'path-denied' ? whole : undefined
 }
 
-/** The kernel stops before the file in `tail -f .env` and `/bin/cat .env`, so it is asked about `tail .env`. */
-function deniedOperand(part: Part, policy: Policy, context: Context): Refusal | undefined {
+/** `judge` stops before the file in `tail -f .env` and `/bin/cat .env`, so it is asked about `tail .env`. */
+function deniedOperand(part: LooseCommand, policy: Policy, context: Context): Refusal | undefined {
   const text = withoutFlags(part).map(quote).join(' ')
   const verdict = judge(text, policy, { ...context, cwd: part.cwd }, () => '')
   return !verdict.allowed && verdict.code === 'path-denied' ? verdict : undefined
 }
 
-/** The kernel never gets as far as `terraform destroy` where it has no table for terraform. */
-function deniedByName(part: Part, policy: Policy, isOwn: (source: string) => boolean): Refusal | undefined {
-  const typed = `${withoutFlags(part).join(' ')} `
+/** `judge` never gets as far as `terraform destroy` where it has no table for terraform. */
+function deniedByName(part: LooseCommand, policy: Policy, isOwn: (source: string) => boolean): Refusal | undefined {
+  const words = withoutFlags(part).flatMap(word => word.split(' '))
   for (const [name, { reason, source }] of policy.deniedCommands) {
-    if (isOwn(source) && typed.startsWith(`${name} `)) {
+    const typed = words.slice(0, name.split(' ').length).join(' ')
+    if (isOwn(source) && withoutAliases(typed, policy.tables) === name) {
       return { code: 'denied', reason: `${show(name)} is denied: ${reason}`, rule: source }
     }
   }
   return undefined
 }
 
-function withoutFlags({ words: [program = '', ...rest] }: Part): string[] {
+function withoutFlags({ words: [program = '', ...rest] }: LooseCommand): string[] {
   return [posix.basename(program), ...rest.filter(word => !word.startsWith('-'))]
 }

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path'
+import { everydayRules } from '../host/in-force.ts'
 import { layersFrom } from '../host/read-rules.ts'
 import { renderForHost } from '../host/render.ts'
 import type { HostRules } from '../host/rules.ts'
-import { readSettings, rulesIn } from '../host/settings.ts'
 import type { Render } from '../judge.ts'
 import { machineContext } from '../machine.ts'
 import { loadPolicy } from '../policy/load.ts'
-import { toolNames } from '../rules/names.ts'
+import { isToolName } from '../rules/names.ts'
 import type { Policy } from '../rules/policy.ts'
 import type { ToolCall, ToolVerdict } from '../tool-call.ts'
 import type { Refusal } from '../verdict.ts'
@@ -25,9 +25,9 @@ export type EverydayOptions = {
 }
 
 /** A refusal that is not `denied` leaves the call to the agent's own rules and prompts. */
-export type EverydayVerdict = ToolVerdict & { denied?: boolean }
+type EverydayVerdict = ToolVerdict & { denied?: boolean }
 
-export type EverydayGuard = {
+type EverydayGuard = {
   checkToolCall: (call: ToolCall) => Promise<EverydayVerdict>
   /** Absent where a file is broken. */
   policy?: Policy
@@ -60,23 +60,19 @@ export async function openEverydayGuard(options: EverydayOptions): Promise<Every
   return { checkToolCall, policy, policyError: problem }
 }
 
-/** Only the rules that limit: an allow rule of Claude Code's is for Claude Code to apply. */
 function hostRulesIn(project: string): { host?: HostRules; problem?: string } {
   try {
-    const start = machineContext(project)
-    const all = rulesIn(readSettings(start), start)
-    return { host: { ...all, rules: all.rules.filter(({ behavior }) => behavior !== 'allow'), directories: [] } }
+    return { host: everydayRules(machineContext(project)) }
   } catch (error) {
     return { problem: (error as Error).message }
   }
 }
 
-/** Its denials are unknown, and the agent would run many reads unasked. So the tools that a policy governs are denied. */
+/** A broken policy's denials are unknown, and the agent would run many reads unasked. So each tool it governs is denied. */
 function underBrokenPolicy(problem: string): EverydayGuard {
   const refusal: Refusal = { code: 'policy', reason: `the policy is broken: ${problem}` }
-  const isGoverned = ({ tool }: ToolCall): boolean => toolNames.some(name => name === tool)
   return {
-    checkToolCall: async call => ({ allowed: false, denied: isGoverned(call), ...refusal }),
+    checkToolCall: async ({ tool }) => ({ allowed: false, denied: isToolName(tool), ...refusal }),
     policyError: problem,
   }
 }

@@ -1,6 +1,7 @@
+import { matchesName } from '../paths/pattern.ts'
 import type { Approved } from '../shell/approved.ts'
 import type { ToolCall } from '../tool-call.ts'
-import { type HostRule, matchesText, parseRule } from './rules.ts'
+import { type HostRule, parseRule } from './rules.ts'
 
 /** The first rule that names the whole tool, or one of the call's parameters as in `Bash(timeout:*)`. */
 export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostRule | undefined {
@@ -9,10 +10,10 @@ export function ruleForTool(rules: HostRule[], { tool, input }: ToolCall): HostR
     const parsed = parseRule(rule)
     if (!parsed) return false
     const { specifier } = parsed
-    if (!specifier) return matchesText(parsed.tool, tool)
+    if (!specifier) return matchesName(parsed.tool, tool)
     // Bash(command:*) is about the program of that name.
     const covers = ([name, value]: [string, unknown]): boolean =>
-      name !== 'command' && specifier.startsWith(`${name}:`) && matchesText(specifier, `${name}:${value}`)
+      name !== 'command' && specifier.startsWith(`${name}:`) && matchesName(specifier, `${name}:${value}`)
     return parsed.tool === tool && parameters.some(covers)
   })
 }
@@ -44,7 +45,7 @@ export function ruleForCommand(rules: HostRule[], line: Approved[], home: string
     // A last " *" may also stand for nothing.
     const patterns = [pattern, pattern.replace(/ \*$/, '')]
     if (line.length > 1 && withoutSpaces(specifier) === whole) return true
-    return spellings.some(spelling => patterns.some(each => matchesText(each, spelling)))
+    return spellings.some(spelling => patterns.some(each => matchesName(each, spelling)))
   })
 }
 

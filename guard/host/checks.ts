@@ -4,13 +4,13 @@ import type { Policy } from '../rules/policy.ts'
 import { judgeToolCall, type ToolCall, type ToolVerdict } from '../tool-call.ts'
 import { type Refusal, type RefusalCode, refuse, type Verdict } from '../verdict.ts'
 import { ruleForCommand, ruleForTool } from './call-rules.ts'
-import { describeRule, type HostRule } from './rules.ts'
+import { describeRule, type HostRule, limiting } from './rules.ts'
 
 type Checks = { check: (command: string) => Verdict; checkToolCall: (call: ToolCall) => ToolVerdict }
 
 /** The guard's verdicts, except that a call which one of these deny or ask rules covers is refused. */
 export function checksUnder(all: HostRule[], policy: Policy, context: Context, toRun: Render, judge: Judge): Checks {
-  const rules = all.filter(({ behavior }) => behavior !== 'allow')
+  const rules = limiting(all)
   const unlessCovered: Render = approved => {
     const rule = ruleForCommand(rules, approved, context.home)
     return rule ? refuse(refusalBy(rule, 'denied')) : toRun(approved)

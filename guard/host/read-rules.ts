@@ -1,9 +1,10 @@
 import { posix } from 'node:path'
 import type { Context } from '../context.ts'
+import { matchesName } from '../paths/pattern.ts'
 import type { Layer } from '../policy/layer.ts'
 import { compilePattern } from '../policy/path-patterns.ts'
 import type { PathPattern } from '../rules/policy.ts'
-import { describeRule, type HostRule, type HostRules, matchesText, parseRule } from './rules.ts'
+import { describeRule, type HostRule, type HostRules, parseRule } from './rules.ts'
 
 type PathRule = HostRule & { pattern: string }
 
@@ -25,7 +26,7 @@ export function layersFrom({ cwd, rules, directories }: HostRules): Layer[] {
 
 /** A reach of the working directories alone, as `blockReadsOutsideWorkingDirectories` asks. */
 export function insideOnly({ cwd, directories }: HostRules, context: Context): PathPattern[] {
-  return [cwd, ...directories].flatMap(root => compilePattern('./', readable('', root, './'), [], 0, context))
+  return [cwd, ...directories].flatMap(root => compilePattern('./', root, context))
 }
 
 /** Where our patterns cannot say the same, this denies more than the rule does. */
@@ -35,7 +36,7 @@ function denial(rule: PathRule, later: PathRule[], cwd: string): Layer {
   const except = later
     .filter(({ source, behavior }) => source === rule.source && behavior === rule.behavior)
     .flatMap(({ pattern }) => /^!(?:\.\/|\*\*\/)?([\w.-]*\w)$/.exec(pattern)?.[1] ?? [])
-    .filter(name => path.startsWith('./**/') && matchesText(rule.pattern.replace(/^(?:\.|\*\*)\//, ''), name))
+    .filter(name => path.startsWith('./**/') && matchesName(rule.pattern.replace(/^(?:\.|\*\*)\//, ''), name))
     .filter(name => !later.some(({ pattern }) => pattern === name))
   const paths = { [path.replace(inexact, '?')]: describeRule(rule) }
   return { source: rule.source, root, trusted: false, file: { deny: { paths, except } } }

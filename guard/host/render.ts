@@ -1,7 +1,6 @@
 import type { Approved } from '../shell/approved.ts'
-import { retype } from '../shell/expansion.ts'
-import { quote } from '../shell/quote.ts'
-import { noCdHooks, renderLine } from '../shell/render.ts'
+import { quote, quoteIfNeeded } from '../shell/quote.ts'
+import { joinCommands, noCdHooks, renderLine } from '../shell/render.ts'
 import { saveLauncher } from './launcher.ts'
 
 /** For these, Claude Code takes exit code 1 for an answer, not for an error. */
@@ -30,16 +29,9 @@ function wasSpelledOut({ command, typed = command }: Approved): boolean {
   )
 }
 
-/** Claude Code does not expand a glob before it applies its rules. */
+/** Claude Code does not expand a glob before it applies its rules, so it is shown what the glob matched. */
 function inLiteralWords(commands: Approved[]): string {
-  return commands
-    .flatMap(({ command }) => [
-      ...command.words.map(({ text }) => retype(text)),
-      ...command.redirections,
-      command.operator,
-    ])
-    .slice(0, -1)
-    .join(' ')
+  return joinCommands(commands, ({ command }) => command.words.map(({ text }) => quoteIfNeeded(text)).join(' '))
 }
 
 /**

@@ -1,5 +1,3 @@
-import { matchesPath } from '../paths/pattern.ts'
-
 /** One entry of Claude Code's `permissions.allow`, `ask` or `deny`. */
 export type HostRule = {
   behavior: 'allow' | 'ask' | 'deny'
@@ -22,16 +20,16 @@ export type HostRules = {
   readsOnlyInside?: boolean
 }
 
+/** The deny and ask rules. */
+export function limiting(rules: HostRule[]): HostRule[] {
+  return rules.filter(({ behavior }) => behavior !== 'allow')
+}
+
 /** `Tool` or `Tool(specifier)`. An empty specifier, or a lone star, stands for the whole tool. */
 export function parseRule(rule: string): { tool: string; specifier?: string } | undefined {
   const [, tool, inside] = /^([^\s()]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? []
   if (!tool) return undefined
   return inside && inside !== '*' ? { tool, specifier: inside.replace(/\\([()\\])/g, '$1') } : { tool }
-}
-
-/** `*` stands for any text, spaces and slashes too. */
-export function matchesText(pattern: string, text: string): boolean {
-  return matchesPath([pattern], [text], () => {})
 }
 
 export function describeRule({ behavior, rule }: HostRule): string {

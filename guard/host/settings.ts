@@ -1,25 +1,25 @@
 import { join, resolve } from 'node:path'
 import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
-import { searchUpward } from '../policy/discover.ts'
-import { exists, readPolicyFile, realPath } from '../policy/read-file.ts'
+import { expandHome } from '../paths/resolve.ts'
+import { exists, readSmallFile, realPath } from '../policy/read-file.ts'
+import { searchUpward } from '../policy/repository.ts'
 import { toolNames } from '../rules/names.ts'
 import { show } from '../verdict.ts'
-import { managedFolder } from './managed.ts'
+import { hostConfigFolder, managedSettingsFiles } from './folders.ts'
 import { type HostRule, type HostRules, parseRule } from './rules.ts'
 
 /** The content of one settings file, or of what stands in for one. */
 export type Settings = Pick<HostRule, 'source' | 'root'> & { settings: unknown }
 
-export function hostConfigFolder({ home }: Pick<Context, 'home'>, env = process.env): string {
-  return resolve(env.CLAUDE_CONFIG_DIR || join(home, '.claude'))
-}
-
 /** The settings files that Claude Code reads when it starts in `context.cwd`. Throws where one is broken. */
-export function readSettings(context: Context, configFolder = hostConfigFolder(context)): Settings[] {
-  const { cwd } = context
+export function readSettings(context: Context): Settings[] {
+  const { cwd, home } = context
+  const configFolder = hostConfigFolder(process.env, home)
   const local = [cwd, ...checkouts(context)].map(folder => join(folder, '.claude/settings.local.json'))
-  const others = new Set([join(cwd, '.claude/settings.json'), ...local, ...managedFiles(context)])
+  const namesIn = (folder: string): string[] => context.list(realPath(folder, context)).map(({ name }) => name)
+  const managed = managedSettingsFiles(namesIn, context.platform)
+  const others = new Set([join(cwd, '.claude/settings.json'), ...local, ...managed])
   return [
     { source: join(configFolder, 'settings.json'), root: configFolder },
     ...[...others].map(source => ({ source, root: cwd })),
@@ -39,8 +39,7 @@ export function rulesIn(all: Settings[], { cwd, home }: Pick<Context, 'cwd' | 'h
       found.rules.push(...textsIn(lists[behavior]).map(rule => ({ behavior, rule, ...origin })))
     }
     found.readsOnlyInside ||= lists.blockReadsOutsideWorkingDirectories === true
-    const added = textsIn(lists.additionalDirectories).map(path => path.replace(/^~(?=\/|$)/, () => home))
-    found.directories.push(...added.map(path => resolve(cwd, path)))
+    found.directories.push(...textsIn(lists.additionalDirectories).map(path => resolve(cwd, expandHome(path, home))))
   }
   return found
 }
@@ -51,19 +50,12 @@ function checkouts(context: Context): string[] {
   if (!repository) return []
   const link = join(repository, '.git')
   if (context.kindOf(link) !== 'file') return [repository]
-  const main = /^gitdir: (.*)\/\.git\/worktrees\/[^/]+$/m.exec(readPolicyFile(link, context).toString())?.[1]
+  const main = /^gitdir: (.*)\/\.git\/worktrees\/[^/]+$/m.exec(readSmallFile(link, context).toString())?.[1]
   return main ? [repository, resolve(repository, main)] : [repository]
 }
 
-function managedFiles(context: Context): string[] {
-  const folder = managedFolder(context.platform)
-  const dropIns = realPath(join(folder, 'managed-settings.d'), context)
-  const names = context.list(dropIns).filter(({ name }) => /^[^.].*\.json$/.test(name))
-  return [join(folder, 'managed-settings.json'), ...names.map(({ name }) => join(dropIns, name))]
-}
-
 function readJson(path: string, context: Context): unknown {
-  const bytes = readPolicyFile(path, context)
+  const bytes = readSmallFile(path, context)
   if (bytes.length > limits.policyBytes) throw new Error(`${path} is over the limit of ${limits.policyBytes} bytes`)
   try {
     return JSON.parse(new TextDecoder().decode(bytes).trim() || '{}')
@@ -82,7 +74,7 @@ function checkRules(list: unknown, where: string): void {
   if (!Array.isArray(list) || list.some(rule => typeof rule !== 'string')) {
     throw new Error(`${where} is not a list of strings`)
   }
-  // A slip in a rule for any other tool loses nothing, since the guard refuses that tool anyway.
+  // A mistake in a rule for any other tool loses nothing, since the guard refuses that tool anyway.
   const faulty = list.find(rule => !parseRule(rule) && toolNames.some(name => rule.trim().startsWith(name)))
   if (faulty) throw new Error(`${where}: ${show(faulty)} is not of the form Tool or Tool(specifier)`)
 }

@@ -31,7 +31,7 @@ export function jqProblem(filter: string): string | undefined {
     const token = word ?? scanner.take(other)
     if (token === undefined) return `${show(scanner.rest)} is outside the allowed subset of jq`
     if (token === '$ENV') return "jq's $ENV reads the environment, which may hold secrets"
-    const problem = (word && nameProblem(word, scanner)) ?? nestingProblem(token, before, open, scanner)
+    const problem = (word && nameProblem(word, scanner)) ?? trackNesting(token, before, open, scanner)
     if (problem) return problem
     before = token
   }
@@ -49,7 +49,8 @@ function limitProblem(word: string): string {
   return `jq's ${word} may never end; it is allowed with ${limitedNames.get(word)?.expected}`
 }
 
-function nestingProblem(token: string, before: string, open: Frame[], scanner: Scanner): string | undefined {
+/** Updates `open` for `token`, moves the scanner past the text of a string, and returns the problem, if there is one. */
+function trackNesting(token: string, before: string, open: Frame[], scanner: Scanner): string | undefined {
   const top = open.at(-1)
   if (['(', '[', '{', 'if'].includes(token)) open.push({ opener: token, callee: before, arguments: 1 })
   if (token === ';' && top && ++top.arguments > (limitedNames.get(top.callee)?.maxArguments ?? Infinity)) {

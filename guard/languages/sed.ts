@@ -28,13 +28,13 @@ export function sedProblem(script: string): string | undefined {
     if (scanner.take(/\}/y)) {
       if (--depth < 0) return 'the sed script has a } without a {'
     } else {
-      const problem = addressesProblem(scanner)
+      const problem = readAddresses(scanner)
       if (problem) return problem
       if (scanner.take(/\{/y)) {
         depth++
         continue
       }
-      const inCommand = commandProblem(scanner)
+      const inCommand = readCommand(scanner)
       if (inCommand) return inCommand
     }
     if (!scanner.peek(/[ \t]*(?:[;\n}]|$)/y)) return `sed's command must end before ${show(scanner.rest)}`
@@ -42,24 +42,26 @@ export function sedProblem(script: string): string | undefined {
   return depth > 0 ? 'each sed script, and each -e piece, must close its own braces' : undefined
 }
 
-function addressesProblem(scanner: Scanner): string | undefined {
-  let problem = addressProblem(scanner)
-  if (!problem && scanner.take(/[ \t]*,[ \t]*/y) && !scanner.take(/[+~]\d+/y)) problem = addressProblem(scanner)
+// Each of these moves the scanner past what it reads, and returns the problem with that, if there is one.
+
+function readAddresses(scanner: Scanner): string | undefined {
+  let problem = readAddress(scanner)
+  if (!problem && scanner.take(/[ \t]*,[ \t]*/y) && !scanner.take(/[+~]\d+/y)) problem = readAddress(scanner)
   scanner.take(/[ \t]*(?:![ \t]*)?/y)
   return problem
 }
 
-function addressProblem(scanner: Scanner): string | undefined {
+function readAddress(scanner: Scanner): string | undefined {
   if (scanner.take(/\d+(?:~\d+)?|\$/y)) return undefined
   if (scanner.take(/\\|(?=\/)/y) === undefined) return undefined
   const end = scanner.take(delimiter)
   if (!end) return badDelimiter
-  const problem = delimitedProblem(scanner, end, 'regex')
+  const problem = readDelimited(scanner, end, 'regex')
   scanner.take(/[IM]*/y)
   return problem
 }
 
-function commandProblem(scanner: Scanner): string | undefined {
+function readCommand(scanner: Scanner): string | undefined {
   if (scanner.take(/[lqQ](?:[ \t]*\d+)?|[pPdnNgGhHxzF=]/y)) return undefined
   const command = scanner.take(/./suy)
   if (command === undefined) return 'the sed script has an address without a command; add p'
@@ -69,8 +71,8 @@ function commandProblem(scanner: Scanner): string | undefined {
   }
   const end = scanner.take(delimiter)
   if (!end) return badDelimiter
-  if (command === 'y') return delimitedProblem(scanner, end, 'list') ?? delimitedProblem(scanner, end, 'list')
-  const problem = delimitedProblem(scanner, end, 'regex') ?? delimitedProblem(scanner, end, 'replacement')
+  if (command === 'y') return readDelimited(scanner, end, 'list') ?? readDelimited(scanner, end, 'list')
+  const problem = readDelimited(scanner, end, 'regex') ?? readDelimited(scanner, end, 'replacement')
   if (problem) return problem
   scanner.take(/[gpiImM\d]*/y)
   if (scanner.peek(/w/y)) return "the w flag of sed's s writes a file; use p"
@@ -78,7 +80,7 @@ function commandProblem(scanner: Scanner): string | undefined {
 }
 
 /** Reads past `end`, and accepts only text that ends there whether or not a sed knows about brackets. */
-function delimitedProblem(scanner: Scanner, end: string, kind: 'regex' | 'replacement' | 'list'): string | undefined {
+function readDelimited(scanner: Scanner, end: string, kind: 'regex' | 'replacement' | 'list'): string | undefined {
   for (;;) {
     if (kind !== 'replacement' && scanner.peek(/\[/y)) {
       if (kind === 'list') return "seds differ on a [ in sed's y; use tr"

@@ -13,11 +13,11 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { limits } from '../limits.ts'
-import { toolNames } from '../rules/names.ts'
+import { isToolName } from '../rules/names.ts'
 import type { Policy } from '../rules/policy.ts'
 import type { ToolCall, ToolVerdict } from '../tool-call.ts'
 import { stateDirectory } from '../xdg.ts'
-import type { LogEntry } from './entry.ts'
+import type { CallSite, LogEntry } from './entry.ts'
 
 const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDWR } = constants
 
@@ -32,26 +32,22 @@ function policyHash(policy: Policy): string {
 }
 
 /** Returns the function that records a verdict. It never throws: no verdict depends on the log. */
-export function openLog(
-  place: Pick<LogEntry, 'cwd' | 'project' | 'by'>,
-  policy?: Policy,
-): (call: ToolCall, verdict: ToolVerdict) => void {
+export function openLog(site: CallSite, policy?: Policy): (call: ToolCall, verdict: ToolVerdict) => void {
   const hash = policy ? policyHash(policy) : null
   return ({ tool, input }, verdict) => {
     try {
       const outcome = verdict.allowed ? {} : { code: verdict.code, reason: verdict.reason, rule: verdict.rule }
-      const time = new Date().toISOString()
       const entry: LogEntry = {
         version: 1,
-        time,
-        ...place,
+        time: new Date().toISOString(),
+        ...site,
         policy: hash,
         tool: tool.slice(0, 200),
         allowed: verdict.allowed,
         ...outcome,
       }
       // Any other tool is refused by its name, and its input may be the whole text of a file.
-      const line = JSON.stringify({ ...entry, input: toolNames.some(name => name === tool) ? input : {} })
+      const line = JSON.stringify({ ...entry, input: isToolName(tool) ? input : {} })
       append(Buffer.byteLength(line) > limits.logLineBytes ? JSON.stringify(entry) : line)
     } catch {}
   }

@@ -19,3 +19,6 @@ export const entrySchema = z.object({
 })
 
 export type LogEntry = z.infer<typeof entrySchema>
+
+/** Where a call was made, and which of the guard's users judged it. */
+export type CallSite = Pick<LogEntry, 'cwd' | 'project' | 'by'>

@@ -16,7 +16,7 @@ export async function* readLog(): AsyncGenerator<LogEntry | undefined> {
 
 function parseEntry(line: string | undefined): LogEntry | undefined {
   try {
-    // A failed parse is slow, and a file that is not a log would be nothing else.
+    // A failed parse is slow, so a large file that is no log is turned away by each line's first character.
     return line?.startsWith('{') ? entrySchema.safeParse(JSON.parse(line)).data : undefined
   } catch {
     return undefined

@@ -9,7 +9,7 @@ export function showCall({ tool, input }: LogEntry): string {
   return text.length > 200 ? `${text.slice(0, 197)}...` : text.trimEnd()
 }
 
-export type Counted<Item> = { times: number; latest: Item }
+type Counted<Item> = { times: number; latest: Item }
 
 /** How often each key occurs, with its latest item. Past the limit it forgets its rarer half, so memory stays flat. */
 export class Tally<Item> {

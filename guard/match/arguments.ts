@@ -6,7 +6,7 @@ import type { Operands, ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
 import { type Cursor, looksLikeFlag, operandScope, readFlagWord } from './flags.ts'
-import { checkValue } from './values.ts'
+import { addDirectory, checkValue } from './values.ts'
 
 /** Reads flags up to the first operand or `--`, and returns that word without taking it. */
 export function readLeadingFlags(cursor: Cursor): Word | undefined {
@@ -25,11 +25,13 @@ export function matchArguments(cursor: Cursor): Pick<Call, 'operands' | 'endOfFl
   const first = order === 'none' ? undefined : readLeadingFlags(cursor)
   const rest = words.slice(cursor.next)
   if (order === 'none' || (order === 'first' && first?.text !== '--')) {
-    return { operands: matchOperands(cursor, plain(table, rest)) }
+    refuseFlagLike(table, rest)
+    return { operands: matchOperands(cursor, rest) }
   }
   const flagsFirst = { ...cursor, given: new Set(cursor.given) }
   const { operands, endOfFlags } = readMixed(cursor)
-  const typed = matchOperands(cursor, plain(table, operands), endOfFlags)
+  refuseFlagLike(table, operands)
+  const typed = matchOperands(cursor, operands, endOfFlags)
   // To a BSD program, every word after the first operand is an operand: `uniq f -c` writes the file -c.
   if (order === 'either' && first?.text !== '--' && operands.length < rest.length) {
     // A program that takes exclusions finds flags anywhere, so in `grep -r x . --exclude .env` no file is opened.
@@ -49,11 +51,11 @@ function readMixed(cursor: Cursor): { operands: Word[]; endOfFlags?: Word } {
   return { operands }
 }
 
-/** A program that hands its operands on to another may drop the `--` before them. */
-function plain(table: Table, operands: Word[]): Word[] {
+/** Refuses an operand like a flag even after `--`, which a program may drop when it hands its operands on. */
+function refuseFlagLike(table: Table, operands: Word[]): void {
   const word = table.dashes ? undefined : operands.find(looksLikeFlag)
-  if (!word) return operands
-  return refuse({
+  if (!word) return
+  refuse({
     code: 'operand',
     reason: `${show(word.text)} could be read as a flag here`,
     hint: 'put flags before the operands, and write ./ before a file name that starts with a dash',
@@ -73,12 +75,13 @@ function matchOperands(cursor: Cursor, operands: Word[], endOfFlags?: Word): Cal
   }
   const forms = table.forms?.filter(form => form.with.some(flag => given.has(flag))) ?? []
   const scope = operandScope(cursor)
+  const walksRepository = table.content?.walks === 'repository'
   return (forms.length > 0 ? forms : [table]).flatMap(form =>
     operands.map((word, index) => {
       const type = typeAt(form.operands ?? [], index) ?? refuseSurplus(table, word, index)
-      if (type === 'revision' && table.content?.walks === 'repository')
-        checkGitOperand(word, { table, given, endOfFlags }, scope)
-      else checkValue(type, word, type === 'directory' ? cursor.scope : scope)
+      if (type === 'revision' && walksRepository) checkGitOperand(word, { table, given, endOfFlags }, scope)
+      else if (type === 'directory') addDirectory(word, cursor.scope)
+      else checkValue(type, word, scope)
       return { word, type }
     }),
   )

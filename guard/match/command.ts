@@ -9,7 +9,7 @@ import { matchArguments, readLeadingFlags } from './arguments.ts'
 import { matchCd } from './cd.ts'
 import { matchFind } from './find.ts'
 import type { Cursor } from './flags.ts'
-import { describeInstead, findProgram, findTable, refuseProgram } from './tables.ts'
+import { describeInstead, findProgramTable, findTable, refuseProgram } from './tables.ts'
 import { matchTest } from './test.ts'
 import { checkValue } from './values.ts'
 
@@ -21,7 +21,7 @@ export type Matched = Approved & {
 /** Judges one simple command against its program's closed table. */
 export function matchCommand(command: SimpleCommand, scope: Scope): Matched {
   const [program] = command.words
-  const table = findProgram(program, scope) ?? refuseProgram(program, scope.policy)
+  const table = findProgramTable(program, scope) ?? refuseProgram(program, scope.policy)
   // Many programs read their directory without being told to.
   checkPath('.', { ...scope, shows: 'summary' })
   const cursor: Cursor = {
@@ -55,7 +55,8 @@ function matchTable(command: SimpleCommand, cursor: Cursor): Matched {
       if (subcommand) {
         return matchTable(command, { ...cursor, table: subcommand, next: cursor.next + 1, given: new Set() })
       }
-      const changes = keepDeniedOut({ ...matchArguments(cursor), ...cursor })
+      const { operands, endOfFlags } = matchArguments(cursor)
+      const changes = keepDeniedOut({ ...cursor, operands, endOfFlags })
       const isOnline = table.reaches && (table.reaches.with?.some(flag => cursor.given.has(flag)) ?? true)
       return { ...approved(changes), ...(isOnline && { isOnline }) }
     }

@@ -3,7 +3,7 @@ import type { Table } from '../rules/policy.ts'
 import type { ValueType } from '../rules/schema.ts'
 import type { Word } from '../shell/word.ts'
 import { refuse, show } from '../verdict.ts'
-import { checkValue } from './values.ts'
+import { addDirectory, checkValue } from './values.ts'
 
 /** One pass over a command's arguments. Reading a flag moves `next` past it and its values. */
 export type Cursor = {
@@ -72,8 +72,8 @@ export function readFlag(cursor: Cursor, word: Word, flag: string, joinedValue?:
 
 function readValue({ table, scope, values }: Cursor, flag: string, type: ValueType, word: Word): void {
   const shows = table.content?.unopened?.includes(flag) ? 'nothing' : scope.shows
-  // A directory's check moves the scope that it is given.
-  checkValue(type, word, shows === scope.shows ? scope : { ...scope, shows })
+  if (type === 'directory') addDirectory(word, scope)
+  else checkValue(type, word, { ...scope, shows })
   values.push({ type, word, shows })
 }
 

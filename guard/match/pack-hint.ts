@@ -4,7 +4,7 @@ import type { SimpleCommand } from '../shell/read.ts'
 import { Refused } from '../verdict.ts'
 import { type Matched, matchCommand } from './command.ts'
 
-/** RE2 is slow to load, so the packs' patterns keep to what this engine reads the same way. It only words a hint. */
+/** RE2 is slow to load, and only a hint depends on this. The packs' patterns mean the same to JavaScript's engine. */
 const patterns: Policy['patterns'] = {
   get: pattern => ({ testExact: text => new RegExp(`^(?:${pattern})$`).test(text) }),
 }

@@ -30,7 +30,7 @@ export function findTable({ text, span }: Word, policy: Policy, parent = ''): Ta
 }
 
 /** A program on PATH is known by its name. One of the repository's own is known by where the typed path leads. */
-export function findProgram(word: Word, scope: Scope): Table | undefined {
+export function findProgramTable(word: Word, scope: Scope): Table | undefined {
   const { text, span } = word
   if (!text.includes('/')) return findTable(word, scope.policy)
   const name = posix.basename(text)

@@ -20,13 +20,10 @@ function script(problem: (text: string) => string | undefined): Check {
   }
 }
 
-const checks: Record<Exclude<ValueTypeName, ShapeName>, Check> = {
+const checks: Record<Exclude<ValueTypeName, ShapeName | 'directory'>, Check> = {
   text: () => {},
   pattern: () => {},
   path: checkPath,
-  directory: (text, scope) => {
-    scope.directories = unite(scope.directories, enter(text, { ...scope, shows: 'summary' }))
-  },
   revision: checkRevision,
   'git-format': script(gitFormatProblem),
   'git-ref-format': script(gitRefFormatProblem),
@@ -35,7 +32,7 @@ const checks: Record<Exclude<ValueTypeName, ShapeName>, Check> = {
   jq: script(jqProblem),
 }
 
-export function checkValue(type: ValueType, { text, span }: Word, scope: Scope): void {
+export function checkValue(type: Exclude<ValueType, 'directory'>, { text, span }: Word, scope: Scope): void {
   const expect = (fits: boolean | undefined, means: string): unknown =>
     fits || refuse({ code: 'value', reason: `${show(text)} is not ${means}` })
   pointingAt(span, () => {
@@ -49,6 +46,11 @@ export function checkValue(type: ValueType, { text, span }: Word, scope: Scope):
       if (opens) checkPath(text, opens === 'text' ? scope : { ...scope, shows: opens })
     } else checks[type](text, scope)
   })
+}
+
+/** As in git -C DIR: the paths that follow are judged from there too. */
+export function addDirectory({ text, span }: Word, scope: Scope): void {
+  scope.directories = pointingAt(span, () => unite(scope.directories, enter(text, { ...scope, shows: 'summary' })))
 }
 
 function isShape(name: ValueTypeName): name is ShapeName {

@@ -79,9 +79,13 @@ function staysHidden(absolute: string, { isContainer }: DeniedPath, { shows, con
   return shows === 'listing' && kindOf(absolute, context) === 'file'
 }
 
-/** What a path leads to. It is walked first, so that nothing under /net is looked up. */
+/** Where a path ends, whatever the policy says. It refuses a special place before anything there is looked up. */
+export function followLinks(absolute: string, context: Context): string {
+  return resolvePath(absolute, context, parts => refuseSpecial(absolute, parts))
+}
+
 export function kindOf(absolute: string, context: Context): FileKind | undefined {
-  return context.kindOf(resolvePath(absolute, context, parts => refuseSpecial(absolute, parts)))
+  return context.kindOf(followLinks(absolute, context))
 }
 
 function refuseSpecial(typed: string, parts: string[]): void {

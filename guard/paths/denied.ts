@@ -1,18 +1,17 @@
-import { posix } from 'node:path'
 import type { DeniedPath, PathPattern, Policy } from '../rules/policy.ts'
 import { matchesPath, type Spend } from './pattern.ts'
-import { fold, withoutDataVolume } from './resolve.ts'
+import { fold, namesOf, withoutDataVolume } from './resolve.ts'
 
 /** The names of an absolute path as denials compare them. */
 export function foldedNames(absolute: string): string[] {
-  return withoutDataVolume(posix.normalize(absolute).split('/').filter(Boolean).map(fold))
+  return withoutDataVolume(namesOf(absolute).map(fold))
 }
 
 /** The denial that covers an absolute path, taken as text: no symlink is followed. */
 export function denialOf(
   absolute: string,
   { deniedPaths }: Pick<Policy, 'deniedPaths'>,
-  spend: Spend = () => {},
+  spend?: Spend,
 ): DeniedPath | undefined {
   const names = foldedNames(absolute)
   const covers = (pattern: PathPattern): boolean => matchesPath(withoutDataVolume(pattern), names, spend)

@@ -1,4 +1,7 @@
+/** Counts the steps that a match takes, and stops it by throwing. */
 export type Spend = (steps: number) => void
+
+const unlimited: Spend = () => {}
 
 /**
  * Whether `pattern` matches all of `items`, where `star` stands for any run of them.
@@ -26,15 +29,13 @@ function matchesWithStar(
   return at === pattern.length
 }
 
-export function matchesName(pattern: string, name: string, spend: Spend): boolean {
+/** `*` stands for any text, spaces and slashes too, and `?` for any one character. */
+export function matchesName(pattern: string, name: string, spend = unlimited): boolean {
   if (!pattern.includes('*') && !pattern.includes('?')) return pattern === name
   return matchesWithStar([...pattern], [...name], '*', (expected, char) => expected === '?' || expected === char, spend)
 }
 
-/**
- * Both are folded parts of an absolute path. `*` and `?` stay inside one name; `**` spans any number of names.
- * `spend` is told of the work, and stops it by throwing.
- */
-export function matchesPath(pattern: string[], parts: string[], spend: Spend): boolean {
+/** Both are folded parts of an absolute path. `*` and `?` stay inside one name; `**` spans any number of names. */
+export function matchesPath(pattern: string[], parts: string[], spend = unlimited): boolean {
   return matchesWithStar(pattern, parts, '**', (expected, name) => matchesName(expected, name, spend), spend)
 }

@@ -1,9 +1,10 @@
+import { posix } from 'node:path'
 import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
 import { refuse, show } from '../verdict.ts'
 
 /**
- * Walks an absolute path as the kernel would, through `..` and symlinks, and returns where it ends.
+ * Walks an absolute path as the operating system would, through `..` and symlinks, and returns where it ends.
  * `visit` sees each step before the file system is asked about it, and stops the walk by throwing.
  * `pending` holds the names still to be walked, last first.
  */
@@ -35,6 +36,19 @@ export function resolvePath(
     pending.push(...target.split('/').reverse())
   }
   return `/${parts.join('/')}`
+}
+
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home)
+
+/** The names in an absolute path, with `.` and `..` worked out as text. */
+export function namesOf(absolute: string): string[] {
+  return posix.normalize(absolute).split('/').filter(Boolean)
+}
+
+/** An absolute folder and each one above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = posix.dirname(folder)
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)]
 }
 
 export function refusePath(reason: string): never {

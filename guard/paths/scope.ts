@@ -14,7 +14,7 @@ export type Shows = 'text' | 'summary' | 'listing' | 'name' | 'nothing'
 export type Scope = {
   policy: Policy
   context: Context
-  /** The same with no budget, for a scan that has a limit of its own. */
+  /** `context` without its budget of lookups, for a scan that has a limit of its own. */
   machine: Context
   /** Every directory that the command may be in. */
   directories: string[]

@@ -17,8 +17,8 @@ export const builtinLayers: Layer[] = readdirSync(folder)
   .sort()
   .map(layerIn)
 
-/** Off unless a file turns them on with `use`. The guard itself adds `containers` to any denial, and `reach` in a fork. */
-export const packs: Record<'secrets' | 'containers' | 'reach', Layer> = {
+/** `secrets` is on in a fork, or with `use`. `containers` comes with any denial, and `reach` with any fork. */
+export const pathPacks: Record<'secrets' | 'containers' | 'reach', Layer> = {
   secrets: layerIn('packs/secrets.toml'),
   containers: layerIn('packs/containers.toml'),
   reach: layerIn('packs/reach.toml'),

@@ -6,7 +6,7 @@ import { mergeTables } from './merge.ts'
 
 // The build replaces this module with its exports as JSON, so a plain check loads neither zod nor a TOML parser.
 
-export const builtinTables = [...mergeTables(builtinLayers.flatMap(layer => entriesOf(layer, builtinLayers)))]
+export const builtinTables = [...mergeTables(builtinLayers.flatMap(entriesOf))]
 export const builtinDenials = [...mergeDeniedCommands(builtinLayers)]
 
 /**
@@ -14,7 +14,7 @@ export const builtinDenials = [...mergeDeniedCommands(builtinLayers)]
  * an allowed check does not parse them.
  */
 export function packTables(): [string, Table][] {
-  const tables = mergeTables(toolchainLayers().flatMap(layer => entriesOf(layer, builtinLayers)))
+  const tables = mergeTables(toolchainLayers().flatMap(entriesOf))
   return [...tables].map(([name, { before, env, unset, scratch, starts, caveat, hint, ...rest }]) => [
     name,
     { ...rest, refuse: {} },

@@ -8,7 +8,7 @@ export function listedFlags({ switches = [], values, attached }: Table): string[
  * A listed word such as -qf is read whole, so it would carry a refused -f past the denial. This refuses the word too,
  * unless the built-in table has both the word and the refusal, and so means it.
  */
-export function refuseBundles(table: Table, builtin?: Table): void {
+export function addBundleRefusals(table: Table, builtin?: Table): void {
   if (table.bundles === false || table.grammar) return
   const vetted = new Set(builtin && listedFlags(builtin))
   for (const word of listedFlags(table).filter(flag => /^-[^-]./.test(flag))) {

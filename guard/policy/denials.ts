@@ -1,9 +1,9 @@
 import { toolNames } from '../rules/names.ts'
 import type { Denial } from '../rules/policy.ts'
 import type { Layer } from './layer.ts'
-import type { KeyPath } from './locate.ts'
+import type { KeyPath } from './toml/key-path.ts'
 
-export type Listed = Denial & { subject: string; path: KeyPath }
+type Listed = Denial & { subject: string; path: KeyPath }
 
 /** `deny.commands` and `deny.paths` are each a list, or a table that gives every item its message. */
 export function listDenials({ file, source }: Layer, key: 'commands' | 'paths'): Listed[] {

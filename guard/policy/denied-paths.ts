@@ -2,22 +2,20 @@ import type { Context } from '../context.ts'
 import { denialOf } from '../paths/denied.ts'
 import { fold } from '../paths/resolve.ts'
 import type { DeniedPath, PathPattern } from '../rules/policy.ts'
-import { packs } from './builtin-layers.ts'
+import { pathPacks } from './builtin-layers.ts'
 import { listDenials } from './denials.ts'
 import type { Layer } from './layer.ts'
-import { compilePattern } from './path-patterns.ts'
+import { compileItem, compileList } from './path-patterns.ts'
 
 /** An exception lifts the denials of its own file. In a trusted file, it lifts those of the packs too. */
 export function compileDeniedPaths(layers: Layer[], context: Context): DeniedPath[] {
   const exceptionsOf = (layer: Layer): PathPattern[] =>
-    (layer.file.deny?.except ?? [])
-      .flatMap((written, index) => compilePattern(written, layer, ['deny', 'except', index], index, context))
-      .map(pattern => pattern.map(fold))
+    compileList(layer, 'deny.except', context).map(pattern => pattern.map(fold))
   const liftedInPacks = layers.filter(layer => layer.trusted && !layer.builtin).flatMap(exceptionsOf)
   const denialsOf = (layer: Layer): DeniedPath[] => {
     const except = [...exceptionsOf(layer), ...(layer.builtin ? liftedInPacks : [])]
     return listDenials(layer, 'paths').flatMap(({ subject, path, ...denial }, index) =>
-      compilePattern(subject, layer, path, index, context).map(written => ({
+      compileItem(subject, layer, path, index, context).map(written => ({
         ...denial,
         pattern: written.map(fold),
         written,
@@ -27,7 +25,7 @@ export function compileDeniedPaths(layers: Layer[], context: Context): DeniedPat
   }
   const denied = layers.flatMap(denialsOf)
   if (denied.length === 0) return []
-  return [...denied, ...denialsOf(packs.containers).map(each => ({ ...each, isContainer: true }))]
+  return [...denied, ...denialsOf(pathPacks.containers).map(each => ({ ...each, isContainer: true }))]
 }
 
 /** An exception that only cuts into the file's own denials, as `.env.example` into `.env*`, needs no trust. */
@@ -35,12 +33,9 @@ export function mayLiftPacks(layer: Layer, context: Context): boolean {
   const { except = [], ...deny } = layer.file.deny ?? {}
   if (except.length === 0) return false
   const own = compileDeniedPaths([{ ...layer, file: { deny } }], context).filter(({ isContainer }) => !isContainer)
-  const inPacks = compileDeniedPaths([packs.secrets], context)
+  const inPacks = compileDeniedPaths([pathPacks.secrets], context)
   // With its wildcards taken as letters, a pattern is one of the paths that it matches.
-  const samples = except.flatMap((written, index) =>
-    compilePattern(written, layer, ['deny', 'except', index], index, context),
-  )
-  return samples
+  return compileList(layer, 'deny.except', context)
     .map(names => `/${names.join('/')}`)
     .some(path => denialOf(path, { deniedPaths: inPacks }) || !denialOf(path, { deniedPaths: own }))
 }

@@ -1,9 +1,10 @@
+import { didYouMean } from '../did-you-mean.ts'
 import { limits } from '../limits.ts'
 import type { TableRules } from '../rules/schema.ts'
 import { show } from '../verdict.ts'
+import { builtinLayers } from './builtin-layers.ts'
 import { fail, type Layer } from './layer.ts'
-import type { KeyPath } from './locate.ts'
-import { didYouMean } from './suggest.ts'
+import type { KeyPath } from './toml/key-path.ts'
 
 /** A table or set as it is written, and where a fault in it is reported. */
 export type Part = { rules: TableRules; path: KeyPath }
@@ -12,9 +13,9 @@ export type Part = { rules: TableRules; path: KeyPath }
 export type Entry = { name: string; layer: Layer; parts: Part[] }
 
 /** A file sees its own sets and the built-in ones, so no file can change another's tables through a set. */
-export function entriesOf(layer: Layer, builtins: Layer[]): Entry[] {
-  const shared = new Map(builtins.flatMap(({ file }) => Object.entries(file.sets ?? {})))
-  const own = new Map(builtins.includes(layer) ? [] : Object.entries(layer.file.sets ?? {}))
+export function entriesOf(layer: Layer): Entry[] {
+  const shared = new Map(builtinLayers.flatMap(({ file }) => Object.entries(file.sets ?? {})))
+  const own = new Map(builtinLayers.includes(layer) ? [] : Object.entries(layer.file.sets ?? {}))
   let budget = limits.policyRules
   const expand = (part: Part, isShared: boolean, seen: Set<TableRules>, depth: number): Part[] => {
     budget -= size(part.rules)
@@ -49,7 +50,7 @@ export function additions({ include: _, refuse: __, examples: ___, ...rest }: Ta
 }
 
 /** Whether the entry allows its command. One that only says no must not, or a denial would open a program. */
-export function opens({ layer, parts }: Entry): boolean {
+export function allowsCommand({ layer, parts }: Entry): boolean {
   const saysNo = parts.some(({ rules }) => rules.refuse ?? rules.examples?.refuse)
   const saysYes = parts.some(
     ({ rules }) => rules.examples?.allow ?? Object.keys(additions(rules)).some(key => key !== 'hint'),

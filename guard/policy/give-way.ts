@@ -1,18 +1,18 @@
 import { show } from '../verdict.ts'
 import { listDenials } from './denials.ts'
-import { type Entry, opens } from './entries.ts'
+import { allowsCommand, type Entry } from './entries.ts'
 import { type Layer, lineIn } from './layer.ts'
 import { mergeTables, parentOf, takesAsOperand, withoutAliases } from './merge.ts'
 
 /** The files of the first release, which every policy was written against. New commands and flags go into new files. */
-const fixed = new Set(
+const firstRelease = new Set(
   `archives binary checksums common compare files filters find git git-history git-refs go grep languages shell system text`
     .split(' ')
     .map(name => `policies/${name}.toml`),
 )
 
-export function isFixed({ builtin, source }: Layer): boolean {
-  return Boolean(builtin) && fixed.has(source)
+export function isFromFirstRelease({ builtin, source }: Layer): boolean {
+  return Boolean(builtin) && firstRelease.has(source)
 }
 
 /**
@@ -20,7 +20,7 @@ export function isFixed({ builtin, source }: Layer): boolean {
  * neither breaks a policy nor changes what one of its tables allows. `setAside` says what went, and why.
  */
 export function giveWay(entries: Entry[], layers: Layer[]): { entries: Entry[]; setAside: string[] } {
-  const isLater = ({ layer }: Entry): boolean => Boolean(layer.builtin) && !isFixed(layer)
+  const isLater = ({ layer }: Entry): boolean => Boolean(layer.builtin) && !isFromFirstRelease(layer)
   const later = mergeTables(entries.filter(isLater))
   const gone = new Map<string, string>()
   const drop = (name: string | undefined, why: () => string): void => {
@@ -34,7 +34,7 @@ export function giveWay(entries: Entry[], layers: Layer[]): { entries: Entry[]; 
   for (const entry of entries.filter(({ layer }) => !layer.builtin)) {
     const { name, layer, parts } = entry
     const where = (): string => lineIn(layer, ['commands', name])
-    const allows = layer.trusted && opens(entry)
+    const allows = layer.trusted && allowsCommand(entry)
     const aliases = parts.flatMap(({ rules }) => rules.aliases ?? []).map(word => `${parentOf(name)} ${word}`.trim())
     for (const own of allows ? [name, ...aliases] : []) {
       drop(own, () => `${where()}: this table takes the place of dtree's own for ${show(own)} and its subcommands`)

@@ -1,7 +1,7 @@
 import type { ToolchainName } from '../rules/names.ts'
 import type { PolicyFile } from '../rules/schema.ts'
 import { PolicyError } from './error.ts'
-import { type KeyPath, lineOf, showPath } from './locate.ts'
+import { type KeyPath, lineOf, showPath } from './toml/key-path.ts'
 
 export type Layer = {
   source: string

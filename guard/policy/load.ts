@@ -1,10 +1,11 @@
 import type { Context } from '../context.ts'
 import type { Policy } from '../rules/policy.ts'
 import { builtinDenials, builtinTables } from './builtin.ts'
-import { discover, projectFolder } from './discover.ts'
+import { discover } from './discover.ts'
 import type { Layer } from './layer.ts'
-import type { Loaded } from './layers.ts'
+import type { LoadedPolicy } from './load-files.ts'
 import { packTablesFor } from './pack-tables.ts'
+import { projectFolder } from './repository.ts'
 
 export type LoadOptions = {
   /** A file to add as the top layer. */
@@ -13,7 +14,7 @@ export type LoadOptions = {
   project?: string
   /** Turns on the secrets pack, and limits what may be read. */
   fork?: boolean
-  /** Rules that come from no policy file. */
+  /** Paths to deny or to read that come from no policy file. These layers hold nothing else. */
   extra?: Layer[]
 }
 
@@ -31,13 +32,15 @@ export function builtinPolicy(): Policy {
 export async function loadPolicy(
   context: Context,
   { policy, project, fork, extra = [] }: LoadOptions = {},
-): Promise<Loaded> {
+): Promise<LoadedPolicy> {
   // The guard refuses everything on Windows, whose paths the search could not walk.
   const places = context.platform === 'win32' ? [] : new Set([project ?? context.cwd, context.cwd])
   const all = [...places].flatMap(cwd => discover({ ...context, cwd }, policy))
   const found = [...new Map(all.map(each => [JSON.stringify(each), each])).values()]
-  if (found.length + extra.length === 0 && !fork) return { policy: builtinPolicy(), layers: [], notices: [] }
-  // Loading zod and the TOML parser takes longer than all the rest of a check.
-  const { loadLayers } = await import('./layers.ts')
-  return loadLayers(found, context, extra, fork ? { project: projectFolder(context) } : undefined)
+  const forkProject = fork ? projectFolder(context) : undefined
+  // Loading zod and the TOML parser, and merging the tables anew, take longer than all the rest of a check.
+  if (found.length > 0) return (await import('./load-files.ts')).loadLayers(found, context, extra, forkProject)
+  const readable =
+    fork || extra.length > 0 ? (await import('./readable.ts')).readableUnder(extra, context, forkProject) : {}
+  return { policy: { ...builtinPolicy(), ...readable }, layers: [], notices: [] }
 }

@@ -2,7 +2,7 @@ import { tableNamed } from '../match/tables.ts'
 import type { Table } from '../rules/policy.ts'
 import type { TableRules } from '../rules/schema.ts'
 import { show } from '../verdict.ts'
-import { additions, type Entry, opens, type Part } from './entries.ts'
+import { additions, allowsCommand, type Entry, type Part } from './entries.ts'
 import { fail, type Layer } from './layer.ts'
 
 /** A table in the making, with who gave each flag and setting which meaning. */
@@ -28,7 +28,7 @@ export function mergeTables(entries: Entry[]): Map<string, Table> {
     if (parentOf(name)) draftFor(parentOf(name)).table.hasSubcommands = true
     return draft
   }
-  const opening = entries.filter(entry => entry.layer.trusted && opens(entry))
+  const opening = entries.filter(entry => entry.layer.trusted && allowsCommand(entry))
   for (const { name, layer, parts } of opening) {
     const draft = draftFor(name)
     for (const part of parts) add(draft, part, layer)
@@ -73,7 +73,7 @@ function add({ table, claims, builtin }: Draft, { rules, path }: Part, layer: La
     return true
   }
   const { switches = [], values: typed = {}, attached = {}, content, ...settings } = additions(rules)
-  // The first release took find's dates as any text. A policy that repeats this still opens, and widens nothing.
+  // The first release took find's dates as any text. A policy that repeats this still loads, and widens nothing.
   const values = Object.fromEntries(
     Object.entries(typed).filter(([flag, type]) => !(builtin && type === 'text' && table.values?.[flag] === 'date')),
   )

@@ -1,7 +1,7 @@
 import { type PolicyFile, policySchema } from '../rules/schema.ts'
 import { PolicyError } from './error.ts'
 import type { Layer } from './layer.ts'
-import { decode, parseToml } from './toml.ts'
+import { decode, parseToml } from './toml/parse.ts'
 
 /** For any bytes: the policy file that they hold, or a located PolicyError. */
 export function parsePolicy(bytes: Uint8Array, source: string): PolicyFile {

@@ -1,11 +1,10 @@
 import type { Context } from '../context.ts'
 import { limits } from '../limits.ts'
-import { resolvePath } from '../paths/resolve.ts'
-import { whySpecial } from '../paths/special.ts'
+import { followLinks } from '../paths/check.ts'
 import type { PathPattern } from '../rules/policy.ts'
-import { Refused, refuse, show } from '../verdict.ts'
+import { show, unlessRefused } from '../verdict.ts'
 import { fail, type Layer } from './layer.ts'
-import type { KeyPath } from './locate.ts'
+import type { KeyPath } from './toml/key-path.ts'
 
 /** Each of these would otherwise match something other than what its author meant. */
 const mistakes: [RegExp, string][] = [
@@ -18,47 +17,36 @@ const mistakes: [RegExp, string][] = [
   [/(?:^|\/)\.\.(?:\/|$)/, '".." is not supported; write the path from "/" or "~/"'],
 ]
 
-/** The absolute patterns, not yet folded, that the `index`th item of one of a layer's lists of paths stands for. */
-export function compilePattern(
-  written: string,
-  layer: Layer,
-  path: KeyPath,
-  index: number,
-  context: Context,
-): PathPattern[] {
-  if (index === limits.deniedPaths) fail(layer, path, `the limit is ${limits.deniedPaths} denied paths in a file`)
-  if (written.length > limits.deniedPathLength) fail(layer, path, `the limit is ${limits.deniedPathLength} characters`)
-  const mistake = mistakes.find(([shape]) => shape.test(written))
-  if (mistake) fail(layer, path, `${show(written)}: ${mistake[1]}`)
-  return spellings(written, layer.root ?? context.cwd, context).map(parts => [...parts, '**'])
+/** The patterns of one of a layer's plain lists of paths. */
+export function compileList(layer: Layer, list: 'deny.except' | 'fork.read', context: Context): PathPattern[] {
+  const items = list === 'deny.except' ? layer.file.deny?.except : layer.file.fork?.read
+  return (items ?? []).flatMap((item, index) => compileItem(item, layer, [...list.split('.'), index], index, context))
 }
 
-function spellings(pattern: string, root: string, context: Context): string[][] {
+/** Checks the `index`th item of one of a layer's lists of paths, which stands at `path`, and compiles it. */
+export function compileItem(item: string, layer: Layer, path: KeyPath, index: number, context: Context): PathPattern[] {
+  if (index === limits.deniedPaths) fail(layer, path, `the limit is ${limits.deniedPaths} denied paths in a file`)
+  if (item.length > limits.deniedPathLength) fail(layer, path, `the limit is ${limits.deniedPathLength} characters`)
+  const mistake = mistakes.find(([shape]) => shape.test(item))
+  if (mistake) fail(layer, path, `${show(item)}: ${mistake[1]}`)
+  return compilePattern(item, layer.root ?? context.cwd, context)
+}
+
+/** The absolute patterns, not yet folded, that a written one stands for. A relative one starts from `root`. */
+export function compilePattern(pattern: string, root: string, context: Context): PathPattern[] {
   const parts = split(pattern)
   const fromHome = /^~(?:\/|$)/.test(pattern)
-  if (!fromHome && parts.length === 1 && !/^\.?\//.test(pattern)) return [['**', ...parts]]
+  if (!fromHome && parts.length === 1 && !/^\.?\//.test(pattern)) return [['**', ...parts, '**']]
   const base = split(fromHome ? context.home : pattern.startsWith('/') ? '' : root)
   const rest = parts.slice(Number(fromHome))
   const wild = rest.findIndex(part => /[*?]/.test(part))
   const literal = `/${[...base, ...(wild < 0 ? rest : rest.slice(0, wild))].join('/')}`
   // A command's path is matched with its symlinks resolved, so the pattern's must be too.
-  const prefixes = new Set([literal, resolved(literal, context) ?? literal])
-  return [...prefixes].map(prefix => [...split(prefix), ...(wild < 0 ? [] : rest.slice(wild))])
+  // No command gets through /net or a loop either, so there the literal path will do.
+  const prefixes = new Set([literal, unlessRefused(() => followLinks(literal, context)) ?? literal])
+  return [...prefixes].map(prefix => [...split(prefix), ...(wild < 0 ? [] : rest.slice(wild)), '**'])
 }
 
 function split(path: string): string[] {
   return path.split('/').filter(part => part !== '' && part !== '.')
-}
-
-/** Undefined where the path leads into /net or a loop, which no command gets through either. */
-function resolved(path: string, context: Context): string | undefined {
-  try {
-    return resolvePath(path, context, parts => {
-      const reason = whySpecial(parts)
-      if (reason) refuse({ code: 'path', reason })
-    })
-  } catch (error) {
-    if (error instanceof Refused) return undefined
-    throw error
-  }
 }

@@ -4,10 +4,10 @@ import type { Context } from '../context.ts'
 import { stateDirectory } from '../xdg.ts'
 import { PolicyError } from './error.ts'
 import type { Layer } from './layer.ts'
-import type { FileLayer } from './layers.ts'
+import type { FileLayer } from './load-files.ts'
 import { parseLayer } from './parse.ts'
 import { type Pins, sha256 } from './pins.ts'
-import { readPolicyFile } from './read-file.ts'
+import { readSmallFile } from './read-file.ts'
 
 // `trust` compares a changed file with a copy of what was pinned. No verdict depends on these copies.
 
@@ -19,7 +19,7 @@ function folder(): string {
 export function pinnedCopy(hash: string, context: Context): Layer | undefined {
   const path = join(folder(), hash)
   try {
-    const bytes = readPolicyFile(path, context)
+    const bytes = readSmallFile(path, context)
     return sha256(bytes) === hash ? { ...parseLayer(bytes, path), trusted: true } : undefined
   } catch (error) {
     if (error instanceof PolicyError) return undefined
@@ -28,7 +28,7 @@ export function pinnedCopy(hash: string, context: Context): Layer | undefined {
 }
 
 /** Leaves a copy of each of these files that is pinned, and none that no pin needs. */
-export function keepCopies(pins: Pins, layers: FileLayer[] = []): void {
+export function syncCopies(pins: Pins, layers: FileLayer[] = []): void {
   const pinned = new Set(pins.values())
   mkdirSync(folder(), { recursive: true, mode: 0o700 })
   for (const { sha256: hash, bytes } of layers) {

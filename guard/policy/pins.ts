@@ -5,9 +5,9 @@ import { stringify } from 'smol-toml'
 import * as z from 'zod'
 import type { Context } from '../context.ts'
 import { stateDirectory } from '../xdg.ts'
-import { exists, readPolicyFile } from './read-file.ts'
-import { decode, parseToml } from './toml.ts'
-import { acrossWorktrees } from './worktree.ts'
+import { exists, readSmallFile } from './read-file.ts'
+import { acrossWorktrees } from './repository.ts'
+import { decode, parseToml } from './toml/parse.ts'
 
 /** SHA-256 by the policy's path: the same bytes in another repository would open that repository's programs. */
 export type Pins = Map<string, string>
@@ -28,7 +28,7 @@ export function sha256(bytes: Uint8Array): string {
 export function readPins(context: Context): Pins {
   const path = pinFile()
   if (!exists(path, context)) return new Map()
-  return new Map(Object.entries(parseToml(decode(readPolicyFile(path, context), path), path, pinsSchema).pins))
+  return new Map(Object.entries(parseToml(decode(readSmallFile(path, context), path), path, pinsSchema).pins))
 }
 
 /** The pins of this file and of the same file in the repository's other worktrees, its own first. */

@@ -26,7 +26,7 @@ export function exists(path: string, context: Context): boolean {
 }
 
 /** At most one byte past the limit. A cloned repository chooses what the path is, so nothing here may block. */
-export function readPolicyFile(path: string, context: Context): Buffer {
+export function readSmallFile(path: string, context: Context): Buffer {
   let descriptor: number | undefined
   try {
     const real = realPath(path, context)

@@ -28,4 +28,7 @@ export const packNames = ['secrets', ...toolchainNames] as const
 export type ToolName = (typeof toolNames)[number]
 export type ValueTypeName = (typeof valueTypeNames)[number]
 export type ToolchainName = (typeof toolchainNames)[number]
-export type PackName = (typeof packNames)[number]
+
+export function isToolName(name: string): name is ToolName {
+  return toolNames.some(known => known === name)
+}

@@ -140,3 +140,9 @@ export type ContentRules = z.infer<typeof contentSchema>
 export type PolicyFile = z.infer<typeof policySchema>
 export type ValueType = z.infer<typeof valueType>
 export type Operands = z.infer<typeof operands>
+
+/** The text of policies/policy.schema.json. Draft 7, since TOML editors read no later one. */
+export function jsonSchema(): string {
+  const schema = z.toJSONSchema(policySchema, { target: 'draft-7', reused: 'ref' })
+  return `${JSON.stringify({ title: 'dtree policy', ...schema }, null, 2)}\n`
+}

@@ -1,5 +1,5 @@
 import { type Refusal, refuse, type Span, show } from '../verdict.ts'
-import { quote } from './quote.ts'
+import { quote, quoteIfNeeded } from './quote.ts'
 
 /** Stands for a quoted character in a word's shape. The reader has refused any real NUL. */
 export const QUOTED = '\0'
@@ -49,7 +49,7 @@ export function refuseDollar(source: string, at: number, home: string): never {
 }
 
 function variableHint(variable: string, home: string): string {
-  if (variable === '$HOME' || variable === '${HOME}') return `spell the path out: ${retype(home)}`
+  if (variable === '$HOME' || variable === '${HOME}') return `spell the path out: ${quoteIfNeeded(home)}`
   if (variable === '$?') return 'to see how a command ended, write: COMMAND && echo yes || echo no'
   if (variable === "$'") return 'type the characters themselves inside plain single quotes'
   return 'type the value itself; for a literal $, use single quotes'
@@ -57,17 +57,12 @@ function variableHint(variable: string, home: string): string {
 
 function tildeHint(text: string, home: string): string {
   const spelled = text.replace(/(?<=^|=)~(?=\/|$)/, () => home)
-  return spelled === text ? 'spell the path out, or quote the ~' : `spell the path out: ${retype(spelled)}`
+  return spelled === text ? 'spell the path out, or quote the ~' : `spell the path out: ${quoteIfNeeded(spelled)}`
 }
 
 function globHint(text: string): string {
   if (text.startsWith('-') || !/[*?]/.test(text)) return `to pass it as it stands, quote it: ${quote(text)}`
-  const folder = retype(text.slice(0, text.lastIndexOf('/', text.search(/[*?[]/)) + 1) || '.')
+  const folder = quoteIfNeeded(text.slice(0, text.lastIndexOf('/', text.search(/[*?[]/)) + 1) || '.')
   const name = quote(text.slice(text.lastIndexOf('/') + 1) || '*')
   return `name the files, or let a program match them: find ${folder} -name ${name}, grep -r --include=${name} PATTERN ${folder}`
-}
-
-/** A word as one would type it: bare where that is safe. */
-export function retype(word: string): string {
-  return /^[\w./=@+-]+$/.test(word) ? word : quote(word)
 }

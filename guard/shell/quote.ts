@@ -4,3 +4,8 @@ export function quote(word: string): string {
   // With zsh's RC_QUOTES, two quotes in a row stand for one, so no empty pair is ever written next to another.
   return word.replace(/'|[^']+/g, piece => (piece === "'" ? "\\'" : `'${piece}'`))
 }
+
+/** A word as one would type it: bare where that is safe. */
+export function quoteIfNeeded(word: string): string {
+  return /^[\w./=@+-]+$/.test(word) ? word : quote(word)
+}

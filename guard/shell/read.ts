@@ -119,14 +119,10 @@ function refuseOtherSyntax(source: string, at: number, isFirstWord: boolean): vo
   }
   const compound = matchAt(parenthesis, source, at) || (isFirstWord && matchAt(keyword, source, at))
   if (compound) {
+    const reason = `${show(compound)} belongs to a compound command`
     const hint =
       'write each simple command out, joined by |, &&, || or ;, and quote a parenthesis that is part of a word'
-    refuse({
-      code: 'compound',
-      reason: `${show(compound)} belongs to a compound command`,
-      hint,
-      span: spanOf(compound),
-    })
+    refuse({ code: 'compound', reason, hint, span: spanOf(compound) })
   }
 }
 

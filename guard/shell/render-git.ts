@@ -72,22 +72,18 @@ const everything: Plan = {
   script: withoutDriversOrIndex,
 }
 
-const plans = new Map<string, Plan>(
-  (
-    [
-      // config would print our settings as the user's.
-      ['config version', { settings: [] }],
-      ['rev-parse merge-base show-ref symbolic-ref name-rev check-ref-format show-branch cherry', { settings: always }],
-      ['ls-tree cat-file count-objects grep check-ignore check-attr remote', { settings: always }],
-      ['branch tag for-each-ref', { settings: [...always, ...noGpg] }],
-      ['log show reflog rev-list shortlog diff-tree', { settings: [...always, ...forLogs] }],
-      // These compare files in the work tree, which runs filters.
-      ['status', { settings: [...always, noHooks, 'status.submoduleSummary=false'], script: withoutDrivers }],
-      ['blame annotate ls-files hash-object', { settings: always, script: withoutDrivers }],
-      ['diff', { ...everything, settings: [...always, noHooks, 'diff.submodule=short'] }],
-    ] satisfies [string, Plan][]
-  ).flatMap(([names, plan]) => names.split(' ').map(name => [name, plan] as const)),
-)
+const plans: [subcommands: string, plan: Plan][] = [
+  // config would print our settings as the user's.
+  ['config version', { settings: [] }],
+  ['rev-parse merge-base show-ref symbolic-ref name-rev check-ref-format show-branch cherry', { settings: always }],
+  ['ls-tree cat-file count-objects grep check-ignore check-attr remote', { settings: always }],
+  ['branch tag for-each-ref', { settings: [...always, ...noGpg] }],
+  ['log show reflog rev-list shortlog diff-tree', { settings: [...always, ...forLogs] }],
+  // These compare files in the work tree, which runs filters.
+  ['status', { settings: [...always, noHooks, 'status.submoduleSummary=false'], script: withoutDrivers }],
+  ['blame annotate ls-files hash-object', { settings: always, script: withoutDrivers }],
+  ['diff', { ...everything, settings: [...always, noHooks, 'diff.submodule=short'] }],
+]
 
 const takesValue = /^(?:-[Cc]|--(?:git-dir|work-tree|namespace|config-env|attr-source|super-prefix|shallow-file))$/
 
@@ -97,20 +93,12 @@ export function hardenGit([, ...words]: string[]): string[] {
   for (let word = words[0]; word?.startsWith('-'); word = words[subcommandAt]) {
     subcommandAt += takesValue.test(word) ? 2 : 1
   }
-  const { settings, script } = plans.get(words[subcommandAt] ?? 'version') ?? everything
+  const subcommand = words[subcommandAt] ?? 'version'
+  const { settings, script } = plans.find(([names]) => names.split(' ').includes(subcommand))?.[1] ?? everything
   const options = settings.flatMap(setting => ['-c', setting])
   if (!script) return [...environment, 'git', ...options, ...words]
   // With GIT_CONFIG set, `git config` would list another file than the ones that the command reads.
   const unset = ['-uGIT_CONFIG', '-uGIT_EXTERNAL_DIFF']
-  return [
-    ...unset,
-    ...environment,
-    '/bin/sh',
-    '-c',
-    script,
-    'git',
-    String(options.length + subcommandAt),
-    ...options,
-    ...words,
-  ]
+  const shell = ['/bin/sh', '-c', script, 'git', String(options.length + subcommandAt)]
+  return [...unset, ...environment, ...shell, ...options, ...words]
 }

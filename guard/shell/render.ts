@@ -17,10 +17,13 @@ export function render(commands: Approved[], wrap: Wrap = program => program): s
 }
 
 export function renderLine(commands: Approved[], wrap: Wrap): string {
-  return commands
-    .flatMap(each => [renderWords(each, wrap), ...each.command.redirections, each.command.operator])
-    .slice(0, -1)
-    .join(' ')
+  return joinCommands(commands, each => renderWords(each, wrap))
+}
+
+/** The text of each command, with the redirections and operators that were typed. */
+export function joinCommands(commands: Approved[], textOf: (approved: Approved) => string): string {
+  const pieces = commands.flatMap(each => [textOf(each), ...each.command.redirections, each.command.operator])
+  return pieces.slice(0, -1).join(' ')
 }
 
 function renderWords(approved: Approved, wrap: Wrap): string {

@@ -1,18 +1,18 @@
 import { limits } from '../limits.ts'
 import { checkPath } from '../paths/check.ts'
 import type { Scope, Shows } from '../paths/scope.ts'
-import { type Refusal, Refused, refuse, show } from '../verdict.ts'
+import { type Refusal, refusalOrRethrow, refuse, show } from '../verdict.ts'
 import { isGlob, nameMatcher, type Pattern, textOf } from './pattern.ts'
 
 const longestName = 255
 /** A control character, or the U+FFFD that Node puts for bytes that are not UTF-8, which would name another file. */
 const notText = /[^\P{Cc}\t\n]|\uFFFD/u
 
-/** `closed` holds why a folder was not looked into, or why a match cannot be written down. */
-export type Matches = { words: string[]; closed: Refusal[] }
+/** `refusals` says why a folder was not looked into, or why a match cannot be written down. */
+export type Matches = { words: string[]; refusals: Refusal[] }
 
-/** Told of each name that is tried against a pattern. It stops the search by throwing. */
-export type Spend = (name: string, pattern: string) => void
+/** Called with each name that is tried against a pattern. It stops the search by throwing. */
+export type SpendOnName = (name: string, pattern: string) => void
 
 export function refuseTooMany(reason: string): never {
   const hint = "narrow it, or let a program match the names: find . -name '*.ts', grep -r --include='*.ts' PATTERN ."
@@ -20,7 +20,7 @@ export function refuseTooMany(reason: string): never {
 }
 
 /** One budget for all the globs of a command line. */
-export function searchBudget(): Spend {
+export function searchBudget(): SpendOnName {
   let names = 0
   let steps = 0
   return (name, pattern) => {
@@ -31,9 +31,9 @@ export function searchBudget(): Spend {
 }
 
 /** What bash makes of a glob in the scope's one directory: its matches in the order of their bytes, or else itself. */
-export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matches {
-  const closed: Refusal[] = []
-  // The kernel's own check of paths says where the search may go, so it stays out of /net and of what is denied.
+export function expandGlob(pattern: Pattern, scope: Scope, spend: SpendOnName): Matches {
+  const refusals: Refusal[] = []
+  // `judge`'s own check of paths says where the search may go, so it stays out of /net and of what is denied.
   const open = (folder: string, shows: Shows): string[] => {
     try {
       const ends = checkPath(folder || '.', { ...scope, shows })
@@ -41,8 +41,7 @@ export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matche
       const absolute = folder.startsWith('/') ? folder : `${scope.directories[0]}/${folder}`
       return !folder.includes('../') || scope.context.kindOf(`${absolute}.`) === 'folder' ? ends : []
     } catch (error) {
-      if (!(error instanceof Refused) || error.refusal.code === 'too-long') throw error
-      closed.push(error.refusal)
+      refusals.push(refusalOrRethrow(error))
       return []
     }
   }
@@ -73,14 +72,13 @@ export function expandGlob(pattern: Pattern, scope: Scope, spend: Spend): Matche
     paths = paths.flatMap(folder => find(folder).map(name => folder + name + (isLast ? '' : '/')))
   }
   const garbled = paths.find(path => notText.test(path))
-  if (garbled)
-    closed.push({
-      code: 'character',
-      reason: `the name ${show(garbled)} is not text`,
-      hint: 'narrow the glob to leave it out',
-    })
+  if (garbled) {
+    const reason = `the name ${show(garbled)} is not text`
+    refusals.push({ code: 'character', reason, hint: 'narrow the glob to leave it out' })
+  }
   const words = paths.filter(path => !notText.test(path))
-  if (words.length === 0 && closed.length === 0) return { words: [textOf(pattern)], closed }
-  if (words.length > limits.spelledWords) return { words, closed }
-  return { words: words.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))), closed }
+  if (words.length === 0 && refusals.length === 0) return { words: [textOf(pattern)], refusals }
+  // Over the limit the caller refuses, so the sort is skipped.
+  if (words.length > limits.spelledWords) return { words, refusals }
+  return { words: words.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b))), refusals }
 }

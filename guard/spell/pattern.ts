@@ -26,8 +26,8 @@ export function isGlob(pattern: Pattern): boolean {
 }
 
 /**
- * The word after its braces and its leading `~`, as bash orders those steps. Undefined for a word that the kernel takes
- * as it is, and for a form that is not simple, which the kernel then refuses.
+ * The word after its braces and its leading `~`, as bash orders those steps. Undefined for a word that `judge` takes
+ * as it is, and for a form that is not simple, which `judge` then refuses.
  */
 export function patternsOf({ text, shape, span }: TypedWord, source: string, home: string): Pattern[] | undefined {
   const typed = source.slice(...span)

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Context } from '../context.ts'
+import { expandHome } from '../paths/resolve.ts'
 import { quote } from '../shell/quote.ts'
 import { refuse, show } from '../verdict.ts'
 import { findProgram } from './programs.ts'
@@ -63,10 +64,7 @@ export function bounded(line: string, env: NodeJS.ProcessEnv, { seconds, outputB
 /** Refuses a path on which one of Claude Code's own tools could wait, or work, for long. */
 export function checkToolFile(path: string, { cwd, home }: Context): void {
   // The host trims a tool's path and expands `~`.
-  const absolute = resolve(
-    cwd,
-    path.trim().replace(/^~(?=\/|$)/, () => home),
-  )
+  const absolute = resolve(cwd, expandHome(path.trim(), home))
   if (!existsSync(absolute)) return
   const stats = statSync(absolute)
   if (stats.isDirectory()) return

@@ -45,7 +45,7 @@ export async function bubblewrapWall(bwrap: string, site: ForkSite): Promise<Wal
       const all = hidden.filter(isStillThere)
       const line = render(approved, (program, each) => {
         if (!isConfined(each)) return program
-        return confine(program, each.words[0] === 'git' ? all.filter(({ isGits }) => !isGits) : all)
+        return confine(program, each.words[0] === 'git' ? all.filter(({ isNeededByGit }) => !isNeededByGit) : all)
       })
       return { line: warnedOfWall(line, approved) }
     },

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises'
 import { execa } from 'execa'
 import { confinement } from './bubblewrap.ts'
 import { findProgram } from './programs.ts'
-import type { UsersSandbox } from './setting.ts'
+import type { UsersSandbox } from './users-sandbox.ts'
 
-export type Choice =
+export type WallChoice =
   | { kind: 'bubblewrap'; bwrap: string }
   | { kind: 'host' }
   /** `remedy` is a sentence that ends in the command that adds the wall, where there is one. */
@@ -30,7 +30,7 @@ export async function chooseWall(
   platform: string,
   env: NodeJS.ProcessEnv,
   setting: UsersSandbox['state'],
-): Promise<Choice> {
+): Promise<WallChoice> {
   if (platform === 'darwin') {
     if (setting === 'forbidden') {
       const remedy = 'To add it, ask your administrator to allow sandbox.enabled.'

@@ -2,14 +2,15 @@ import { accessSync, constants, existsSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { execa } from 'execa'
 import type { Context } from '../context.ts'
-import { hostConfigFolder } from '../host/settings.ts'
+import { hostConfigFolder } from '../host/folders.ts'
+import { foldersUpFrom } from '../paths/resolve.ts'
 import type { Policy } from '../rules/policy.ts'
 import { hardenGit } from '../shell/render-git.ts'
 import { type Denied, mostNames, scan } from './scan.ts'
 
 export type Hidden = Denied & {
   /** git has to see it, or would report it as changed. It holds the committed content anyway. */
-  isGits: boolean
+  isNeededByGit: boolean
 }
 
 export type ForkSite = {
@@ -23,12 +24,12 @@ export type ForkSite = {
 /** Each is a mount, and bubblewrap's start takes time by the square of their number: 5 s for 1,000. */
 const mostHidden = 32
 
-/** What the wall hides, and what the user should know if that is not all. `behindWall` starts the git that is asked. */
+/** The denied paths to cover, with notes where a limit left some out. `git ls-files` runs after the words `behindWall`. */
 export async function findHidden(site: ForkSite, behindWall: string[]): Promise<{ hidden: Hidden[]; notes: string[] }> {
   const { policy, context, folders, env } = site
   const starts = [
     ...folders.map(path => ({ path, depth: Infinity })),
-    ...[context.home, hostConfigFolder(context, env)].map(path => ({ path, depth: 1 })),
+    ...[context.home, hostConfigFolder(env, context.home)].map(path => ({ path, depth: 1 })),
   ]
   const { denied: all, isWhole } = await scan(starts, policy.deniedPaths, context)
   const denied = all.filter(isOpenToUser)
@@ -36,10 +37,13 @@ export async function findHidden(site: ForkSite, behindWall: string[]): Promise<
   const depthOf = ({ path }: Denied): number => path.split('/').length
   const chosen = denied.toSorted((a, b) => depthOf(a) - depthOf(b) || (a.path < b.path ? -1 : 1)).slice(0, mostHidden)
   const tracked = await trackedAmong(chosen, behindWall, env)
-  const hidden = chosen.map(each => ({ ...each, isGits: tracked.has(each.path) || /\/\.git(?:\/|$)/.test(each.path) }))
+  const hidden = chosen.map(each => ({
+    ...each,
+    isNeededByGit: tracked.has(each.path) || /\/\.git(?:\/|$)/.test(each.path),
+  }))
   const notes = [
-    denied.length > mostHidden && `The wall hides ${mostHidden} of ${count(denied.length)} denied paths`,
-    !isWhole && `The wall looked for denied paths among the first ${count(mostNames)} names only`,
+    denied.length > mostHidden && `The wall hides ${mostHidden} of ${withCommas(denied.length)} denied paths`,
+    !isWhole && `The wall looked for denied paths among the first ${withCommas(mostNames)} names only`,
   ]
   return { hidden, notes: notes.flatMap(note => (note ? `${note}. The guard alone keeps the others.` : [])) }
 }
@@ -54,7 +58,7 @@ function isOpenToUser({ path, isFolder }: Denied): boolean {
   }
 }
 
-function count(number: number): string {
+function withCommas(number: number): string {
   return number.toLocaleString('en')
 }
 
@@ -82,7 +86,5 @@ async function trackedAmong(denied: Denied[], behindWall: string[], env: NodeJS.
 }
 
 function repositoryOf(path: string): string | undefined {
-  const folder = dirname(path)
-  if (existsSync(join(folder, '.git'))) return folder
-  return folder === path ? undefined : repositoryOf(folder)
+  return foldersUpFrom(dirname(path)).find(folder => existsSync(join(folder, '.git')))
 }

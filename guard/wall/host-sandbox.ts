@@ -4,7 +4,7 @@ import type { Approved } from '../shell/approved.ts'
 import { render } from '../shell/render.ts'
 import { refuse, show } from '../verdict.ts'
 import { type ForkSite, findHidden } from './hidden.ts'
-import type { UsersSandbox } from './setting.ts'
+import type { UsersSandbox } from './users-sandbox.ts'
 import { isConfined, type Wall, warnedOfWall } from './wall.ts'
 
 /** Narrows Claude Code's own sandbox to reading. That confines a whole line or none of it. */
@@ -16,7 +16,7 @@ export async function hostWall(site: ForkSite, users: UsersSandbox): Promise<Wal
   const isShared = users.state === 'on' && !runnable.every(table => isConfined({ table, isOnline: !!table.reaches }))
   const isInProject = (path: string): boolean => folders.some(folder => path.startsWith(`${folder}/`))
   const denyRead = hidden
-    .filter(({ path, isGits }) => !isGits && (!isShared || isInProject(path)))
+    .filter(({ path, isNeededByGit }) => !isNeededByGit && (!isShared || isInProject(path)))
     .map(({ path }) => path)
   const settingsFolder = join(context.cwd, '.claude')
   const leftovers = [join(settingsFolder, '.cc-writes'), ...(existsSync(settingsFolder) ? [] : [settingsFolder])]

@@ -5,10 +5,10 @@ import type { ToolCall, ToolVerdict } from '../tool-call.ts'
 import { refusalFrom, refuse } from '../verdict.ts'
 import { bounded, bounds, checkToolFile } from './bounds.ts'
 import { bubblewrapWall } from './bubblewrap.ts'
-import { type Choice, chooseWall } from './choose.ts'
+import { chooseWall, type WallChoice } from './choose.ts'
 import type { ForkSite } from './hidden.ts'
 import { hostWall } from './host-sandbox.ts'
-import type { UsersSandbox } from './setting.ts'
+import type { UsersSandbox } from './users-sandbox.ts'
 import type { Wall } from './wall.ts'
 
 export type ForkWall = Omit<Wall, 'launch'> & {
@@ -74,7 +74,7 @@ async function buildWall(site: ForkSite, users: UsersSandbox): Promise<Wall> {
   return noWall(choice, site.policy)
 }
 
-export function noWall({ why, remedy }: Extract<Choice, { kind: 'none' }>, { wallRequiredBy }: Policy): Wall {
+export function noWall({ why, remedy }: Extract<WallChoice, { kind: 'none' }>, { wallRequiredBy }: Policy): Wall {
   if (wallRequiredBy) {
     const unmet = `${wallRequiredBy} requires it, but ${why}. ${remedy}`
     return { unmet, notes: [], launch: () => refuse({ code: 'policy', reason: `there is no wall: ${unmet}` }) }

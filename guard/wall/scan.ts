@@ -2,9 +2,10 @@ import type { Dirent } from 'node:fs'
 import { lstat, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Context } from '../context.ts'
+import { followLinks } from '../paths/check.ts'
 import { denialOf, foldedNames } from '../paths/denied.ts'
 import { matchesName } from '../paths/pattern.ts'
-import { fold, refusePath, resolvePath } from '../paths/resolve.ts'
+import { fold } from '../paths/resolve.ts'
 import { whySpecial } from '../paths/special.ts'
 import type { DeniedPath, PathPattern } from '../rules/policy.ts'
 
@@ -68,7 +69,7 @@ export async function scan(
 
   async function visitAll(places: Start[]): Promise<Denied[]> {
     const visits = places.map(async ({ path, depth }) => {
-      const real = realPath(path, context)
+      const real = realPathIfSafe(path, context)
       const stats = real && (await lstat(real).catch(() => undefined))
       return stats ? visit(real, stats, depth) : []
     })
@@ -76,7 +77,7 @@ export async function scan(
   }
 
   const found = await visitAll([...starts, ...policy.deniedPaths.flatMap(namedPlace)])
-  const denied = outermost([...found, ...(await visitAll(linkedTo.splice(0)))])
+  const denied = outermost([...found, ...(await visitAll(linkedTo))])
   return { denied, isWhole: namesLeft >= 0 }
 }
 
@@ -96,13 +97,13 @@ function namedPlace({ written }: DeniedPath): Start[] {
 
 function mayMatchBelow(pattern: PathPattern, folder: string): boolean {
   const names = foldedNames(folder).slice(0, pattern.indexOf('**'))
-  return names.every((name, index) => matchesName(pattern[index] as string, name, () => {}))
+  return names.every((name, index) => matchesName(pattern[index] as string, name))
 }
 
 /** Undefined where the path leads into /net, /dev or a loop. */
-function realPath(path: string, context: Context): string | undefined {
+function realPathIfSafe(path: string, context: Context): string | undefined {
   try {
-    return resolvePath(path, context, parts => whySpecial(parts) && refusePath(path))
+    return followLinks(path, context)
   } catch {
     return undefined
   }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { forkArguments } from '../../core/fork/command.ts'
 import type { ScriptedRequest, Step } from '../../core/scripted/model.ts'
-import { readQuestion } from '../../core/transcript/question.ts'
+import { findQuestion } from '../../core/transcript/find-question.ts'
 import { bash, requestsOf, story } from '../support/story.ts'
 import { dtree, explainedLab, inTurns, timed } from './commands.ts'
 import { type Figure, median, type Options } from './measure.ts'
@@ -58,7 +58,7 @@ export async function* benchExplore({ quick }: Options): AsyncIterable<Figure> {
     }
     await guarded()
     const message = { role: 'user', content: lab.model.requests[0]?.prompt }
-    const point = { cwd: project, session, at: readQuestion(lab.transcript(session))?.forkAt }
+    const point = { cwd: project, session, at: findQuestion(lab.transcript(session))?.forkAt }
     const bare = (): Promise<number> =>
       fork(
         ['claude', ...withEverythingAllowed(forkArguments(point, 30, randomUUID()))],

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import type { ForkEvent } from '../../core/fork/events.ts'
 import { type ForkRequest, runFork } from '../../core/fork/run.ts'
-import { readQuestion } from '../../core/transcript/question.ts'
-import { reportSchema } from '../../core/tree/shapes.ts'
+import { findQuestion } from '../../core/transcript/find-question.ts'
+import { reportSchema } from '../../core/tree/reply-schemas.ts'
 import { openBuiltinGuard } from '../../guard/guard.ts'
 import type { Lab } from './lab.ts'
 
@@ -16,7 +16,7 @@ export async function forkIn(
   const fork = runFork({
     host: join(lab.bin, 'claude'),
     env: { ...lab.env, CLAUDE_CODE_MAX_RETRIES: '1' },
-    point: { cwd: lab.project, session, at: readQuestion(lab.transcript(session))?.forkAt },
+    point: { cwd: lab.project, session, at: findQuestion(lab.transcript(session))?.forkAt },
     prompt: '[dtree fork] This is a rehearsal. Suppose that the answer is "SQLite".',
     schema: reportSchema,
     openGuard: () => openBuiltinGuard(lab.project),
@@ -26,7 +26,7 @@ export async function forkIn(
   })
   for (;;) {
     const { done, value } = await fork.next()
-    if (done) return value
+    if (done) return value.reply
     events.push(value)
   }
 }

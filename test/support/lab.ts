@@ -6,7 +6,7 @@ import * as z from 'zod'
 import { fingerprint } from '../../core/proof/fingerprint.ts'
 import { rememberPass } from '../../core/proof/passes.ts'
 import { type Script, type ScriptedModel, startScriptedModel } from '../../core/scripted/model.ts'
-import { createSandbox, type Sandbox } from '../../core/scripted/sandbox.ts'
+import { createScratchUser, type ScratchUser } from '../../core/scripted/scratch-user.ts'
 import { developmentHost } from '../../frontends/cli/demo/host.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { openTerminal, type Terminal, type TerminalOptions } from './terminal.ts'
@@ -24,7 +24,7 @@ export type LabOptions = {
 
 type RunOptions = Pick<Options, 'cwd' | 'env' | 'input' | 'stdin' | 'timeout' | 'detached' | 'cancelSignal'>
 
-export type Lab = Omit<Sandbox, 'remove'> & {
+export type Lab = Omit<ScratchUser, 'remove'> & {
   model: ScriptedModel
   /** Runs a program in the project and never rejects. `options.env` adds to the lab's. */
   run(program: string, args?: string[], options?: RunOptions): ResultPromise<{ reject: false }>
@@ -44,20 +44,20 @@ const turnResult = z.object({ session_id: z.string() })
 export async function startLab({ script, settings, files, projectName, proven = true }: LabOptions): Promise<Lab> {
   const claude = claudeBinary()
   const model = await startScriptedModel(script)
-  const { remove, ...sandbox } = createSandbox({
+  const { remove, ...user } = createScratchUser({
     claude,
     modelUrl: model.url,
     settings: { tui: 'fullscreen', ...settings },
     projectName,
   })
   const stops: (() => Promise<unknown>)[] = []
-  const envWith = <Extra>(extra: Extra): Sandbox['env'] & Extra => ({ ...sandbox.env, ...extra })
+  const envWith = <Extra>(extra: Extra): ScratchUser['env'] & Extra => ({ ...user.env, ...extra })
 
   const lab: Lab = {
-    ...sandbox,
+    ...user,
     model,
     run(program, args = [], options = {}) {
-      const defaults: RunOptions = { cwd: sandbox.project, stdin: options.input === undefined ? 'ignore' : 'pipe' }
+      const defaults: RunOptions = { cwd: user.project, stdin: options.input === undefined ? 'ignore' : 'pipe' }
       const child = execa(program, args, {
         ...defaults,
         ...options,
@@ -68,7 +68,7 @@ export async function startLab({ script, settings, files, projectName, proven = 
       stops.push(async () => child.kill() && (await child))
       return child as ResultPromise<{ reject: false }>
     },
-    async converse(prompt, { resume, args = [], cwd = sandbox.project } = {}) {
+    async converse(prompt, { resume, args = [], cwd = user.project } = {}) {
       const flags = ['-p', '--output-format', 'json', ...(resume ? ['--resume', resume] : []), ...args]
       const { stdout, stderr } = await lab.run('claude', flags, { input: prompt, cwd })
       if (!stdout.startsWith('{')) throw new Error(`claude -p gave no result:\n${stdout}\n${stderr}`)
@@ -76,7 +76,7 @@ export async function startLab({ script, settings, files, projectName, proven = 
     },
     transcript(session) {
       // By search, so that tests of the folder's name do not rest on the code they test.
-      const projects = join(sandbox.configDir, 'projects')
+      const projects = join(user.configDir, 'projects')
       const path = readdirSync(projects)
         .map(folder => join(projects, folder, `${session}.jsonl`))
         .find(each => existsSync(each))
@@ -84,10 +84,10 @@ export async function startLab({ script, settings, files, projectName, proven = 
       return path
     },
     async vouchFor(host) {
-      rememberPass(await fingerprint(host, { env: sandbox.env }), join(sandbox.env.XDG_STATE_HOME ?? '', 'dtree'))
+      rememberPass(await fingerprint(host, { env: user.env }), join(user.env.XDG_STATE_HOME ?? '', 'dtree'))
     },
     async terminal(argv, options = {}) {
-      const terminal = await openTerminal(argv, { cwd: sandbox.project, ...options, env: envWith(options.env ?? {}) })
+      const terminal = await openTerminal(argv, { cwd: user.project, ...options, env: envWith(options.env ?? {}) })
       stops.push(terminal.close)
       return terminal
     },

@@ -1,7 +1,7 @@
-import { shellCalls } from '../../../core/session.ts'
-import { type Audit, loadAudit, printable } from '../../../guard/guard.ts'
+import { type Audit, loadAudit } from '../../../guard/guard.ts'
 import { plural } from '../../shared/view/words.ts'
 import { print, printJson, warn } from '../print.ts'
+import { shellCalls } from './shell-calls.ts'
 
 const shownRows = 15
 
@@ -10,8 +10,8 @@ export async function audit({ all, json }: { all?: boolean; json?: boolean }): P
   const root = all ? undefined : projectAround('.')
   const result = await judgeAll(shellCalls(root, warn), warn)
   if (json) printJson(result)
-  else if (result.calls > 0) print(printable(report(result).join('\n')))
-  else if (root) print(printable(`Claude Code has kept no shell call from ${root}. --all reads every project's.`))
+  else if (result.calls > 0) print(report(result).join('\n'))
+  else if (root) print(`Claude Code has kept no shell call from ${root}. --all reads every project's.`)
   else print('Claude Code has kept no shell call.')
 }
 
@@ -20,7 +20,7 @@ function report({ calls, approved, denied, refusals }: Audit): string[] {
   const shown = refusals.slice(0, shownRows)
   const width = Math.max(...shown.map(({ subject }) => subject.length))
   const rows = shown.map(each =>
-    `${String(each.count).padStart(7)}  ${each.subject.padEnd(width)}  ${cover(each)}`.trimEnd(),
+    `${String(each.count).padStart(7)}  ${each.subject.padEnd(width)}  ${policySuggestion(each)}`.trimEnd(),
   )
   const others = refusals.length - shown.length
   return [
@@ -33,7 +33,7 @@ function report({ calls, approved, denied, refusals }: Audit): string[] {
   ]
 }
 
-function cover({ pack, table }: Audit['refusals'][number]): string {
+function policySuggestion({ pack, table }: Audit['refusals'][number]): string {
   if (pack) return `use = ["${pack}"]`
   return table ? `[commands.${/^[\w-]+$/.test(table) ? table : `"${table}"`}], if it only reads` : ''
 }

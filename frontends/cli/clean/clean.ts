@@ -1,32 +1,89 @@
-import { printable } from '../../../guard/guard.ts'
+import { accessSync, constants, rmSync, statSync } from 'node:fs'
+import { dirname } from 'node:path'
+import {
+  isActive,
+  isAlive,
+  isOurFork,
+  readAllStored,
+  readStored,
+  storedIds,
+  type Tree,
+  treePath,
+} from '../../../core/session.ts'
+import { forgetTopics } from '../../shared/earlier/topics.ts'
 import { oneLine } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { print, warn } from '../print.ts'
-import { cleanTrees } from './trees.ts'
+import { ForkOwners, filesOfFork } from './forks.ts'
 
 const dayMs = 86_400_000
 
+/** Removes each tree that has not been written to for `olderThan` days, with the forks that are still dtree's own. */
 export function clean({ olderThan, dryRun = false }: { olderThan: number; dryRun?: boolean }): void {
-  const say = (line: string): void => print(printable(line))
   const verb = dryRun ? 'Would remove' : 'Removed'
-  let trees = 0
-  let forks = 0
-  for (const cleaned of cleanTrees(Date.now() - olderThan * dayMs, dryRun)) {
-    if (cleaned.result === 'removed') {
-      say(`${verb} ${cleaned.id}  ${oneLine(cleaned.tree?.choices[1]?.question ?? '(no decision)', 70)}`)
-      for (const path of cleaned.forks) say(`  with ${path}`)
-      for (const path of cleaned.keptForks) say(`  but not ${path}: its last prompt is not dtree's`)
-      trees++
-      forks += cleaned.forks.length
-    } else if (cleaned.result === 'kept') say(`Kept ${cleaned.id}. ${cleaned.why}`)
-    else {
-      warn(`Could not remove ${cleaned.id}: ${cleaned.why}`)
-      for (const path of cleaned.forks) say(`${verb} ${path}, a fork of ${cleaned.id}`)
-      forks += cleaned.forks.length
+  const owners = new ForkOwners(readAllStored().trees)
+  const counts = { trees: 0, forks: 0 }
+
+  function remove(path: string): void {
+    if (!dryRun) rmSync(path, { recursive: true, force: true })
+  }
+
+  function removeTree(id: string, tree: Tree | undefined): void {
+    const removed: string[] = []
+    let transcripts: string[]
+    try {
+      // A tree that has to stay keeps its forks.
+      accessSync(dirname(treePath(id)), constants.W_OK)
+      transcripts = tree ? owners.transcriptsOnlyOf(id, tree) : []
+      for (const fork of transcripts.filter(isOurFork)) {
+        filesOfFork(fork).forEach(remove)
+        removed.push(fork)
+        counts.forks++
+      }
+      if (!dryRun) forgetTopics()
+      // The tree goes last: it is the only record of which forks are ours.
+      remove(treePath(id))
+    } catch (error) {
+      warn(`Could not remove ${id}: ${(error as Error).message}`)
+      for (const path of removed) print(`${verb} ${path}, a fork of ${id}`)
       process.exitCode = 1
+      return
+    }
+    owners.forget(id)
+    counts.trees++
+    print(`${verb} ${id}  ${oneLine(tree?.choices[1]?.question ?? '(no decision)', 70)}`)
+    for (const path of removed) print(`  with ${path}`)
+    for (const path of transcripts) {
+      if (!removed.includes(path)) print(`  but not ${path}: its last prompt is not dtree's`)
     }
   }
-  say(
-    `${verb} ${plural(trees, 'tree')} older than ${plural(olderThan, 'day')}, and ${plural(forks, 'fork transcript')}.`,
-  )
+
+  for (const id of idsWrittenBefore(Date.now() - olderThan * dayMs)) {
+    const { tree, whyKept } = inspect(id)
+    if (whyKept) print(`Kept ${id}. ${whyKept}`)
+    else removeTree(id, tree)
+  }
+  const age = plural(olderThan, 'day')
+  print(`${verb} ${plural(counts.trees, 'tree')} older than ${age}, and ${plural(counts.forks, 'fork transcript')}.`)
+}
+
+function* idsWrittenBefore(time: number): Generator<string> {
+  for (const id of storedIds()) {
+    const stats = statSync(treePath(id), { throwIfNoEntry: false })
+    if (stats && stats.mtimeMs <= time) yield id
+  }
+}
+
+/** The tree is read just before it goes, so that a fork which has started in the meantime is seen. */
+function inspect(id: string): { tree?: Tree; whyKept?: string } {
+  try {
+    const tree = readStored(id)?.tree
+    return tree && isInUse(tree) ? { whyKept: 'It is in use.' } : { tree }
+  } catch (error) {
+    return { whyKept: (error as Error).message }
+  }
+}
+
+function isInUse({ runs, listener, closed }: Tree): boolean {
+  return runs.some(isActive) || (!closed && listener !== undefined && isAlive(listener))
 }

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
-import { findHost, findProgram } from '../../../core/session.ts'
+import { findHost } from '../../../core/session.ts'
+import { findProgram } from '../../../guard/guard.ts'
 
 /** The Claude Code that a checkout has for its tests. It is in the platform's own package: no install script is run. */
 export function developmentHost(): string | undefined {

@@ -1,5 +1,5 @@
 import { hostVersion, proveAgain } from '../../../core/session.ts'
-import { describeWall, openGuard } from '../../../guard/guard.ts'
+import { loadWalledGuard, openGuard } from '../../../guard/guard.ts'
 
 export type Check = {
   /** A `note` is worth knowing, and does not stop dtree from working. */
@@ -31,6 +31,7 @@ export async function checkPolicies(): Promise<Check> {
 }
 
 export async function checkWall(): Promise<Check> {
+  const { describeWall } = await loadWalledGuard()
   const { kind, notes, unmet } = await describeWall('.')
   if (unmet) return { state: 'fail', detail: `No fork starts here: ${unmet}` }
   if (kind === 'none') return { state: 'note', detail: notes.join(' ') }

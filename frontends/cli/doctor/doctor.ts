@@ -1,5 +1,4 @@
 import { findHost } from '../../../core/session.ts'
-import { printable } from '../../../guard/guard.ts'
 import { print } from '../print.ts'
 import { type Check, checkForks, checkHost, checkNode, checkPolicies, checkWall } from './checks.ts'
 import { checkPane } from './pane.ts'
@@ -23,7 +22,7 @@ async function report(name: string, check: () => Check | Promise<Check>): Promis
     .then(check)
     .catch((error: Error): Check => ({ state: 'fail', detail: error.message }))
   const { state, detail } = result
-  print(`${(state === 'fail' ? 'FAIL' : state).padEnd(6)}${name.padEnd(10)}${printable(detail)}`)
+  print(`${(state === 'fail' ? 'FAIL' : state).padEnd(6)}${name.padEnd(10)}${detail}`)
   if (state === 'fail') process.exitCode = 1
   return result
 }

@@ -1,5 +1,4 @@
-import { findProgram } from '../../../core/session.ts'
-import { managedFolder, readHostSettings } from '../../../guard/guard.ts'
+import { findProgram, managedFolder, readHostSettings } from '../../../guard/guard.ts'
 import { marketplace, pluginId } from '../install/registry.ts'
 import type { Check } from './checks.ts'
 import { tryPane } from './pane-trial.ts'

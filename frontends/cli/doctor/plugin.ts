@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { built, engineOf, moduleIn } from '../install/copy.ts'
+import { whyTooOld } from '../install/host-version.ts'
 import { installedPlugin, pluginId } from '../install/registry.ts'
-import { whyTooOld } from '../install/release.ts'
 import type { Check } from './checks.ts'
 
 /** The TUI works without the plugin, so only one that would misbehave is a failure. */

@@ -1,7 +1,8 @@
 import { UserError } from '../../../core/session.ts'
 import { print, printJson } from '../print.ts'
-import { type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
-import { branchAt, branchPattern, named } from './places.ts'
+import { finish, type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
+import { printout } from './printout.ts'
+import { branchPattern, optionJson, requireBranch } from './typed-keys.ts'
 
 export async function ask(option: string, question: string, flags: HeadlessFlags): Promise<void> {
   const path = option.toLowerCase()
@@ -9,15 +10,20 @@ export async function ask(option: string, question: string, flags: HeadlessFlags
     throw new UserError('Name the report to ask about: a letter from A to H, a path such as b.a, or a set such as a+c.')
   }
   await prepareForks()
-  await withQuestion(flags, async ({ live, root, keepGivens, finish, screen }) => {
-    const key = live.tree.choices[root] && branchAt(live.tree, `${root}.${path}`)
+  await withQuestion(flags, async ({ live, root, keepGivens }) => {
+    const key = live.tree.choices[root] && requireBranch(live.tree, `${root}.${path}`)
     if (!key || !live.tree.findings[key]) {
       throw new UserError(`Option ${option.toUpperCase()} has no report to ask about. Explore it first.`)
     }
     keepGivens()
     const run = await finish(live.ask(key, question))
-    if (!flags.json) return print(screen(key))
+    if (!flags.json) return print(printout(live, key))
     const { run: _, ...asked } = live.tree.findings[key]?.followUps.find(each => each.run === run.id) ?? {}
-    printJson({ ...asked, refused: run.calls.filter(call => call.refusal), usage: run.usage, ...named(live.tree, key) })
+    printJson({
+      ...asked,
+      refused: run.calls.filter(call => call.refusal),
+      usage: run.usage,
+      ...optionJson(live.tree, key),
+    })
   })
 }

@@ -1,5 +1,6 @@
 import {
   type Key,
+  type LiveTree,
   madeWithout,
   optionKeys,
   pathTo,
@@ -10,11 +11,11 @@ import {
   typedInput,
   UserError,
 } from '../../../core/session.ts'
-import { printable } from '../../../guard/guard.ts'
 import { optionName } from '../../shared/view/words.ts'
-import { print, printJson } from '../print.ts'
-import { type Headless, type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
-import { branchAt, decisionAt, named, pickedIn } from './places.ts'
+import { print, printJson, warn } from '../print.ts'
+import { finish, type HeadlessFlags, prepareForks, withQuestion } from './headless.ts'
+import { printout } from './printout.ts'
+import { optionJson, pickedIn, requireBranch, requireDecision } from './typed-keys.ts'
 
 /** The letters that lead to a decision, then what to explore in it. */
 const targetPattern = /^((?:[a-h]\.)*)([a-h](?:\+[a-h])*|all|other)$/
@@ -31,15 +32,15 @@ export async function explore(option: string, answer: string | undefined, flags:
   }
   await prepareForks()
   await withQuestion(flags, async headless => {
-    const { live, root, finish, screen } = headless
+    const { live, root } = headless
     await headless.explain()
     const picks = headless.picks()
     headless.keepGivens()
     const choice = `${root}.${path}`.slice(0, -1)
     for (const step of pathTo(choice)) {
-      if (!live.tree.findings[branchAt(live.tree, step)]) await finish(live.explore(step, picks))
+      if (!live.tree.findings[requireBranch(live.tree, step)]) await finish(live.explore(step, picks))
     }
-    const keys = targetsIn(headless, decisionAt(live.tree, choice), target, label)
+    const keys = targetsIn(live, requireDecision(live.tree, choice), target, label)
     const results = await Promise.allSettled(
       keys.map(key => isCurrent(live.tree, key, flags) || finish(live.explore(key, picks))),
     )
@@ -49,23 +50,23 @@ export async function explore(option: string, answer: string | undefined, flags:
     if (flags.json) {
       const reports = rows.map(({ key, error }) => ({
         ...(error ? { error } : reportJson(live.tree, key)),
-        ...named(live.tree, key),
+        ...optionJson(live.tree, key),
       }))
       printJson(target === 'all' ? reports : reports[0])
-    } else print(keys.map(screen).join('\n\n'))
+    } else print(printout(live, ...keys))
     for (const { key, error } of rows.filter(row => row.error)) {
-      console.error(printable(`dtree: ${optionName(live.tree, key)}: ${error}`))
+      warn(`${optionName(live.tree, key)}: ${error}`)
       process.exitCode = 1
     }
   })
 }
 
-function targetsIn({ live }: Headless, choice: Key, target: string, answer: string): Key[] {
+function targetsIn(live: LiveTree, choice: Key, target: string, answer: string): Key[] {
   if (target === 'all') return optionKeys(live.tree, choice)
-  return [target === 'other' ? live.addOption(choice, answer) : branchAt(live.tree, `${choice}.${target}`)]
+  return [target === 'other' ? live.addOption(choice, answer) : requireBranch(live.tree, `${choice}.${target}`)]
 }
 
-/** Whether the stored report will do. It will not if its fork lacked something that this very command tells. */
+/** Whether the stored report can be reused: not if it is stale, or was made without a --given or --picked of this command. */
 function isCurrent(tree: Tree, key: Key, { again, given = [], picked = [] }: ExploreFlags): boolean {
   if (again || !tree.findings[key] || staleReports(tree)[key]) return false
   const told = reportRun(tree, key)?.picks ?? []

@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import listing from '../../../.claude-plugin/marketplace.json' with { type: 'json' }
-import { findHost, hostConfigFolder, UserError } from '../../../core/session.ts'
+import { findHost, UserError } from '../../../core/session.ts'
+import { hostConfigFolder } from '../../../guard/guard.ts'
 import { print } from '../print.ts'
 import { copyPlugin } from './copy.ts'
+import { whyTooOld } from './host-version.ts'
 import { claudePlugin, hasMarketplace, installedPlugin, marketplace, pluginId } from './registry.ts'
-import { whyTooOld } from './release.ts'
 import { mentionsDtree, parseSettings, readSnapshot, restoreSettings } from './settings.ts'
 
-const config = resolve(hostConfigFolder(process.env))
+const config = hostConfigFolder()
 const settingsFile = join(config, 'settings.json')
 /** Claude Code reads the plugin from here at each start, so it belongs to that configuration, not to our state or package. */
 const folder = join(config, 'dtree-marketplace')
@@ -52,9 +53,9 @@ function writeMarketplace(): void {
   writeFileSync(join(folder, '.claude-plugin', 'marketplace.json'), JSON.stringify(listing, null, 2))
 }
 
-function onDisk<T>(work: () => T): T {
+function onDisk(work: () => void): void {
   try {
-    return work()
+    work()
   } catch (error) {
     const { syscall, message } = error as NodeJS.ErrnoException
     throw syscall ? new UserError(`${message}. Check that ${config} can be written, and has room.`) : error

@@ -1,13 +1,12 @@
 import { realpathSync } from 'node:fs'
-import { directoriesOf, optionAt, rootKeys, type StoredTree } from '../../../core/session.ts'
-import { printable } from '../../../guard/guard.ts'
+import { directoriesOf, optionAt, rootKeys, type StoredTree, withUnseenReply } from '../../../core/session.ts'
 import { listDecisions } from '../../shared/record/find.ts'
 import { askedAt, type Outcome, outcomeOf } from '../../shared/record/outcome.ts'
 import { inRepositoryOf } from '../../shared/record/repository.ts'
 import { oneLine, present } from '../../shared/view/blocks.ts'
 import { plural } from '../../shared/view/words.ts'
 import { print, printJson, warn } from '../print.ts'
-import { searchFor } from './search.ts'
+import { bestMatch } from './search.ts'
 
 type Row = {
   id: string
@@ -29,28 +28,24 @@ export function list({ all, json, search }: ListFlags): void {
   const here = realpathSync('.')
   const directories = directoriesOf(here)
   const isNear = search ? inRepositoryOf(here) : (directory: string) => directories.includes(directory)
-  const decisions = listDecisions(directory => all || isNear(directory), warn)
-  for (const { notice } of decisions) if (notice) warn(notice)
-  const rows = search ? found(decisions, search.join(' ')) : decisions.map(toRow)
-  if (json) printJson(rows)
-  else if (rows.length > 0) print(printable(rows.map(row => line(row, all || row.directory !== here)).join('\n')))
-  else if (search)
-    print(
-      `No decision ${all ? 'holds those words.' : 'of this repository holds those words. --all searches every one.'}`,
-    )
-  else if (all) print('No decision is stored yet.')
-  else print("No decision is stored for this directory. --all lists every directory's.")
-}
-
-function found(decisions: StoredTree[], query: string): Row[] {
-  const matchIn = searchFor(query)
-  return decisions.flatMap(stored => {
-    const match = matchIn(stored.tree)
-    return match === undefined ? [] : { ...toRow(stored), match }
+  const rows = listDecisions(directory => all || isNear(directory), warn).flatMap(({ id, tree: stored, notice }) => {
+    if (notice) warn(notice)
+    const tree = withUnseenReply(stored)
+    const match = search && bestMatch(tree, search.join(' '))
+    return search && match === undefined ? [] : { ...rowOf({ id, tree }), match }
   })
+  if (json) printJson(rows)
+  else if (rows.length > 0) print(rows.map(row => line(row, all || row.directory !== here)).join('\n'))
+  else print(nothingFound({ all, search }))
 }
 
-function toRow({ id, tree }: StoredTree): Row {
+function nothingFound({ all, search }: ListFlags): string {
+  if (all) return search ? 'No decision holds those words.' : 'No decision is stored yet.'
+  if (search) return 'No decision of this repository holds those words. --all searches every one.'
+  return "No decision is stored for this directory. --all lists every directory's."
+}
+
+function rowOf({ id, tree }: StoredTree): Row {
   const { state, answer, chosen } = outcomeOf(tree)
   return {
     id,

@@ -5,32 +5,27 @@ const excerptCharacters = 100
 /** These hold dtree's own words and ids, which every tree would match. */
 const unsearched = ['run', 'session', 'basis', 'files', 'notes', 'level', 'reversible', 'problem', 'diff']
 
-const folded = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+/** NFC puts Korean syllables together again, so that an offset in the result is near that in `text`. */
+const folded = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').normalize('NFC').toLowerCase()
 
 /**
- * Finds the trees that hold every word somewhere, whatever its case and accents.
- * It gives the text that holds the most of them, or undefined where one is missing.
+ * A tree matches if it holds every word somewhere, whatever its case and accents.
+ * The result is then an excerpt of the text that holds the most of them.
  */
-export function searchFor(query: string): (tree: Tree) => string | undefined {
+export function bestMatch(
+  { choices, findings, conclusions, givens, answer, closed }: Tree,
+  query: string,
+): string | undefined {
   const words = folded(query).split(/\s+/).filter(Boolean)
-  return ({ choices, findings, conclusions, givens, answer, closed }) => {
-    const texts = textsIn([
-      choices,
-      findings,
-      conclusions,
-      givens,
-      answer?.note,
-      closed?.reply !== answer?.text && closed?.reply,
-    ])
-    const hits = texts.map(text => {
-      const plain = folded(text)
-      return { text, held: words.filter(word => plain.includes(word)) }
-    })
-    if (!words.every(word => hits.some(({ held }) => held.includes(word)))) return undefined
-    const { text, held } = hits.reduce((best, hit) => (hit.held.length > best.held.length ? hit : best))
-    const start = Math.max(0, folded(text).indexOf(held[0] ?? '') - excerptCharacters / 2)
-    return oneLine(start > 0 && text.length > excerptCharacters ? `…${text.slice(start)}` : text, excerptCharacters)
-  }
+  const ownReply = closed?.reply === answer?.text ? undefined : closed?.reply
+  const hits = textsIn([choices, findings, conclusions, givens, answer?.note, ownReply]).map(text => {
+    const plain = folded(text)
+    return { text, held: words.filter(word => plain.includes(word)) }
+  })
+  if (!words.every(word => hits.some(({ held }) => held.includes(word)))) return undefined
+  const { text, held } = hits.reduce((best, hit) => (hit.held.length > best.held.length ? hit : best))
+  const start = Math.max(0, folded(text).indexOf(held[0] ?? '') - excerptCharacters / 2)
+  return oneLine(start > 0 && text.length > excerptCharacters ? `…${text.slice(start)}` : text, excerptCharacters)
 }
 
 function textsIn(value: unknown): string[] {

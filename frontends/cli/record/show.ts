@@ -1,10 +1,53 @@
 import { realpathSync } from 'node:fs'
+import {
+  branchKeys,
+  currentRun,
+  type Key,
+  pathTo,
+  rootKeys,
+  type StoredTree,
+  totalUsage,
+} from '../../../core/session.ts'
+import { startNavigation } from '../../shared/navigation.ts'
 import { findDecision } from '../../shared/record/find.ts'
-import { staleForRecord } from '../../shared/record/outcome.ts'
+import { askedAt, outcomeOf, staleForRecord } from '../../shared/record/outcome.ts'
+import { type Block, gap, present, text } from '../../shared/view/blocks.ts'
+import { choiceBlocks } from '../../shared/view/choice.ts'
+import { mapBlocks } from '../../shared/view/map.ts'
+import { plainText } from '../../shared/view/plain.ts'
+import { answerStatus } from '../../shared/view/review.ts'
+import type { ViewState } from '../../shared/view/state.ts'
+import { branchBlocks } from '../../shared/view/view.ts'
+import { optionName, usageSummary } from '../../shared/view/words.ts'
 import { print, warn } from '../print.ts'
-import { treeText } from './text.ts'
 
 export function show(id: string | undefined): void {
   const stored = findDecision(id, realpathSync('.'), warn)
   print(treeText(stored, staleForRecord(stored.tree), process.stdout.columns || 100))
+}
+
+/** Every screen of a tree, one below the other: the map, each question, and each branch that was tried. */
+export function treeText({ id, tree }: StoredTree, stale: Record<Key, string[]>, columns: number): string {
+  const draft = { ...startNavigation.draft, picks: outcomeOf(tree).chosen }
+  const state: ViewState = { id, tree, navigation: { ...startNavigation, draft }, columns, now: Date.now(), stale }
+  return plainText(
+    present(
+      text(`Tree ${id}, asked on ${askedAt(tree).slice(0, 10)} in ${tree.cwd}`),
+      ...answerStatus(tree),
+      gap,
+      ...mapBlocks(state),
+      ...rootKeys(tree).flatMap(root => [gap, ...choiceBlocks(state, root), ...triedBranches(state, root)]),
+      gap,
+      tree.runs.some(({ usage }) => usage) && text(`This question: ${usageSummary(totalUsage(tree.runs))}`),
+    ),
+  )
+}
+
+function triedBranches(state: ViewState, choice: Key): Block[] {
+  const { tree } = state
+  const tried = branchKeys(tree, choice).filter(key => currentRun(tree, 'explore', key))
+  return tried.flatMap(key => {
+    const trail = pathTo(key).map(step => optionName(tree, step, 40))
+    return [gap, text(`── ${trail.join(' › ')}`), ...branchBlocks(state, key), ...triedBranches(state, key)]
+  })
 }

@@ -4,6 +4,7 @@ import {
   type Answer,
   askInput,
   awaitQuestion,
+  isLaidOut,
   isOurFork,
   type LiveTree,
   looksLikeQuestion,
@@ -15,7 +16,7 @@ import { Controller } from '../../shared/controller.ts'
 import { plainText } from '../../shared/view/plain.ts'
 import { emptyView } from '../../shared/view/view.ts'
 import { type EngineCalls, type ModCalls, quietly, type Turns } from '../protocol.ts'
-import { parseSlash } from '../slash.ts'
+import { parseSlash, slashUsage } from '../slash.ts'
 import { Painter } from './painter.ts'
 
 /** `attaching` lets a command that is typed right after a reply wait until that reply has been found on disk. */
@@ -57,10 +58,10 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       const attached = attachReply(conversation.session, text, turn)
       conversation.attaching = attached.catch(() => {})
       const live = await attached
-      // After Continue, Claude's first reply is to dtree.
+      // In a fork that was opened with Continue, Claude's first reply answers dtree's prompt, and asks the user nothing.
       if (!live || isOurFork(where.path)) return
       painter.needsHint = true
-      if (!(await live.isOpenDecision())) return
+      if (!(await live.askIfOpenDecision())) return
       conversation.controller.showLatest()
       if (!(await mod.offerPane())) return
       painter.needsHint = false
@@ -77,8 +78,7 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       const { session, controller } = open(where)
       const { tree } = session.reopen(question)
       controller.showLatest()
-      const isLaidOut = Object.keys(tree.choices).length > 0
-      painter.needsHint = !(isLaidOut && (await mod.offerPane()))
+      painter.needsHint = !(isLaidOut(tree) && (await mod.offerPane()))
       painter.repaint()
     },
     async ask(where, id, input) {
@@ -104,7 +104,8 @@ export function engineCalls(mod: ModCalls, options: Options): EngineCalls {
       const live = unwritten ?? session.find({ orLastReply: args.trim() === '' })
       if (live) controller.showLatest()
       if (live && slash?.needsOptions && (unwritten || looksLikeQuestion(live.tree.asking))) await live.explain()
-      await slash?.run(controller)
+      if (slash) await slash.run(controller)
+      else controller.tell(slashUsage)
       painter.repaint()
       const view = controller.view(painter.size.columns)
       return plainText([...view.blocks, { kind: 'gap' }, { kind: 'text', spans: view.footer }])

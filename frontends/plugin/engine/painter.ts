@@ -1,4 +1,4 @@
-import type { LiveTree } from '../../../core/session.ts'
+import { isLaidOut, type LiveTree } from '../../../core/session.ts'
 import type { View } from '../../shared/view/blocks.ts'
 import { statusLine } from '../../shared/view/status.ts'
 import { type ModCalls, quietly, type Size } from '../protocol.ts'
@@ -27,13 +27,13 @@ export class Painter {
 
   #paint(): void {
     const { view, latest } = this.#scene(this.size)
-    const { closed, choices = {}, findings = {} } = latest?.tree ?? {}
+    const { closed, findings = {} } = latest?.tree ?? {}
     // Once a decision is over, the pane stays only for its reports.
     const hasJustClosed = closed && latest === this.#painted.openDecision
     if (hasJustClosed && Object.keys(findings).length === 0) quietly(this.#mod.closePane())
     const status = (latest && statusLine(latest.tree, this.needsHint)) ?? null
     const frame = JSON.stringify([view, status])
     if (frame !== this.#painted.frame) quietly(this.#mod.show(view, status))
-    this.#painted = { frame, openDecision: !closed && Object.keys(choices).length > 0 ? latest : undefined }
+    this.#painted = { frame, openDecision: latest && !closed && isLaidOut(latest.tree) ? latest : undefined }
   }
 }

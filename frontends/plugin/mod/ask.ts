@@ -1,11 +1,15 @@
-import type { Answer } from '../../../core/session.ts'
-import { outlastBudget } from './budget.ts'
+import { awaitPastHookTimeout } from './hook-timeout.ts'
 import type { Host } from './host.ts'
-import { type Pane, paneRequest } from './pane.ts'
+import { type Answers, openIfPlaced, type Pane, paneRequest } from './pane.ts'
 
-type Answers = NonNullable<Answer['byQuestion']>
 type Call = { tool_use_id: string; questions: unknown }
-type DialogResult = { result?: { answers?: Record<string, string>; annotations?: Record<string, { notes?: string }> } }
+type DialogResult = {
+  result?: {
+    questions?: { options?: { label: string }[] }[]
+    answers?: Record<string, string>
+    annotations?: Record<string, { notes?: string }>
+  }
+}
 
 export const askRequest = { ...paneRequest, focus: true, closeOnEscape: true } as const
 
@@ -29,13 +33,13 @@ export async function holdQuestion(
   const answered = new Promise<object>(resolve => {
     pane.question = { answer: answers => resolve({ result: toolResult(questions, answers) }) }
   })
-  const taking = pane.call((engine, where) => engine.ask(where, id, { questions }))
+  const taking = pane.callEngine((engine, where) => engine.ask(where, id, { questions }))
   void taking.then(isTaken => {
     if (isTaken && pane.question) pane.question.id = id
     $.ui.invalidate('ui.render')
   })
   try {
-    let command = opensPane && (await isPlaced($)) ? '' : undefined
+    let command = opensPane && (await openIfPlaced($)) ? '' : undefined
     for (;;) {
       const inPane = command !== undefined && (await Promise.race([answered, showPane($, pane, taking, command)]))
       if (inPane) return inPane
@@ -47,25 +51,17 @@ export async function holdQuestion(
   } finally {
     pane.question?.wake?.()
     pane.question = undefined
-    pane.notify(engine => engine.askOver())
+    pane.callIfRunning(engine => engine.askOver())
   }
-}
-
-/** On a narrow terminal, Claude Code draws a pane only for a command that is entered at the prompt. */
-async function isPlaced($: Host): Promise<boolean> {
-  const opened = await $.ui.open(paneRequest).catch(() => undefined)
-  // Left open, it would appear later, when the terminal is widened.
-  if (opened?.isPlaced === false) await $.ui.close({ id: paneRequest.id })
-  return opened?.isPlaced === true
 }
 
 /** Resolves once the pane has closed, or if it cannot take the question. `command` is what follows `/explain`. */
 async function showPane($: Host, pane: Pane, taking: Promise<unknown>, command: string): Promise<void> {
   try {
-    pane.isAsking = true
-    const isInSight = await isPlaced($)
+    pane.holdsQuestion = true
+    const isInSight = await openIfPlaced($)
     if (!(await taking)) return await $.ui.close({ id: paneRequest.id })
-    if (isInSight) void pane.call((engine, where) => engine.command(where, command))
+    if (isInSight) void pane.callEngine((engine, where) => engine.command(where, command))
     else await awaitCommand($, pane, command)
     // A dialog that is still closing keeps the keys.
     for (let tries = 0; tries < focusTries && pane.question; tries++) {
@@ -77,7 +73,7 @@ async function showPane($: Host, pane: Pane, taking: Promise<unknown>, command: 
   } catch {
     // The dialog takes over.
   } finally {
-    pane.isAsking = false
+    pane.holdsQuestion = false
   }
 }
 
@@ -89,13 +85,18 @@ async function awaitCommand($: Host, { question }: Pane, command: string): Promi
   })
   if ((await $.prompt.read()).text === '') await $.prompt.fill({ text: `/explain${command}`, mode: 'append' })
   $.ui.status('Enter /explain here to open the decision tree. Claude waits for your answer.')
-  await outlastBudget($, entered)
+  await awaitPastHookTimeout($, entered)
 }
 
 /** What follows an `/explain` that was typed in the dialog, as an answer, as one of several, or as a note. */
 function commandIn({ result }: DialogResult): string | undefined {
   const notes = Object.values(result?.annotations ?? {}).map(({ notes = '' }) => notes)
-  const typed = [...Object.values(result?.answers ?? {}), ...notes].join('\n')
+  const said = [...Object.values(result?.answers ?? {}), ...notes].join('\n')
+  // A label is the model's text, and to pick it is to answer.
+  const labels = result?.questions?.flatMap(({ options = [] }) => options.map(({ label }) => label)) ?? []
+  const typed = labels
+    .filter(label => label.includes('/explain'))
+    .reduce((rest, label) => rest.replace(label, ''), said)
   return /(?:^|, )"? *\/explain((?: .*?)?)"?$/m.exec(typed)?.[1]
 }
 

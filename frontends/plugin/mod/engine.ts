@@ -1,7 +1,7 @@
 import { type EngineCalls, type ModCalls, protocolVersion, quietly } from '../protocol.ts'
 import { link } from '../rpc.ts'
+import { folders } from './environment.ts'
 import type { Host } from './host.ts'
-import { folders } from './withheld.ts'
 
 /** Starts the engine under Node. If it cannot start or dies, `onGone` hears why and every call to it rejects. */
 export function startEngine($: Host, calls: ModCalls, options: object, onGone: (why: string) => void): EngineCalls {
@@ -24,7 +24,11 @@ export function startEngine($: Host, calls: ModCalls, options: object, onGone: (
   }
 
   void readUntilExit()
-    .catch((error: Error) => error.message)
+    .catch((error: Error) => {
+      // After a line that is no message, it still runs.
+      quietly(child.then(({ token }) => $.process.end({ token })))
+      return error.message
+    })
     .then(why => {
       onGone(why)
       engine.close(why)

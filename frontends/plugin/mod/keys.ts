@@ -1,10 +1,10 @@
 import { type Block, leavesOf, type View } from '../../shared/view/blocks.ts'
 import { helpBlocks } from '../../shared/view/help.ts'
 
-// Claude Code gives a character that is no hotkey of the pane to its prompt, and the keys with it.
-// So every character gets a button, out of sight if the view has none for it.
+// When a character is no hotkey of the pane, Claude Code types it into its prompt and moves the focus there.
+// So every character gets a button, which is hidden if the view has no use for it.
 
-/** All that Claude Code takes for a hotkey, but for the help's, and for `/`, which is left to start a command. */
+/** Every character that can be a hotkey, except `?`, which is the help's, and `/`, which is left to start a command. */
 const hotkeys = [...'~abcdefghijklmnopqrstuvwxyz0123456789!"#$%&\'()*+,-.:;<=>@[\\]^_`{|}']
 
 export const helpView: View = {
@@ -35,20 +35,20 @@ export function spareKeys(view: View): string[] {
   return hotkeys.filter(key => !taken.includes(key))
 }
 
-// Claude Code keeps the focus as a number, not on a control. In a new view it could stand on a field, which would take
-// the hotkeys, or leave one in mid-sentence. So the unseen buttons are drawn first: a key that joins the toolbar leaves
-// them, and no field's number changes.
+// Claude Code keeps the focus as an index in the order of Tab, not on a control. When the view changes, that index could
+// land on a field, which would swallow the hotkeys, or leave a field while the user types. So the hidden buttons are drawn
+// first: each new button of the toolbar replaces a hidden one, and no field's index changes.
 
-/** Always the first button, and unseen. */
-export const restingPlace = `spare:${hotkeys[0]}`
+/** Where the focus rests while no control needs it: the first hidden button. */
+export const idleFocus = `spare:${hotkeys[0]}`
 
-/** The number of a control in the order of Tab, or -1. */
-export function numberOf(element: string, view: View): number {
+/** -1 for a control that the view lacks. */
+export function tabIndexOf(element: string, view: View): number {
   return [...spareKeys(view).map(key => `spare:${key}`), ...controlsOf(view).map(({ id }) => id)].indexOf(element)
 }
 
-/** Tab would stop on the unseen buttons too. Only Shift-Tab meets the last of them. */
-export function pastSpareKeys(element: string, view: View): string | undefined {
+/** Tab reaches the first hidden button and goes on to the first control; Shift-Tab reaches the last, and wraps round. */
+export function skipHiddenButtons(element: string, view: View): string | undefined {
   if (!element.startsWith('spare:')) return element
   return controlsOf(view).at(element === `spare:${spareKeys(view).at(-1)}` ? -1 : 0)?.id
 }

@@ -1,10 +1,10 @@
-import type { HostModels, ModelReply } from '../../../core/session.ts'
+import type { ModelReply, PluginModels } from '../../../core/session.ts'
 import type { Host, ModelResult } from './host.ts'
 
 const smallReplyTokens = 1500
 const smallTimeoutMs = 60_000
 
-export function hostModels($: Host, smallModel: string): HostModels {
+export function pluginModels($: Host, smallModel: string): PluginModels {
   return {
     small: async prompt =>
       asReply(
@@ -12,7 +12,7 @@ export function hostModels($: Host, smallModel: string): HostModels {
       ),
     inConversation: async prompt => {
       const result = await $.model.fork({ prompt })
-      // The mod is not told why a request was rejected. A fork is, and a rejected request costs nothing.
+      // With null, a fork makes the request again and gets the reason, which the mod does not. Rejections cost nothing.
       return result.error === 'invalid_request' ? null : asReply(result)
     },
   }

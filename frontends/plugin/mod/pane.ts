@@ -3,19 +3,30 @@ import { text, type View } from '../../shared/view/blocks.ts'
 import { type EngineCalls, type ModCalls, quietly, type Size, type Turns } from '../protocol.ts'
 import type { Handlers } from './draw.ts'
 import { startEngine } from './engine.ts'
+import { login } from './environment.ts'
 import type { Host } from './host.ts'
-import { numberOf, restingPlace } from './keys.ts'
-import { hostModels } from './models.ts'
+import { idleFocus, tabIndexOf } from './keys.ts'
+import { pluginModels } from './models.ts'
 import { parentRules } from './rules.ts'
-import { login } from './withheld.ts'
 
 export type PluginOptions = { gateModel?: string; autoOpen?: boolean }
 
 /** The host trims the sizes to what the terminal can spare. */
 export const paneRequest = { id: 'decision-tree', title: 'Decision tree', rows: 40, columns: 100 }
 
-/** By then, a view that was asked for is on screen. */
+/** How long Claude Code is given to draw a view, as it does not say when it has. */
 const drawnMs = 50
+
+export type Answers = NonNullable<Answer['byQuestion']>
+
+/** The AskUserQuestion that Claude waits on. */
+type HeldQuestion = {
+  /** Set once the engine has laid it out. */
+  id?: string
+  /** Set while it waits for the user to open the pane with /explain. */
+  wake?: () => void
+  answer: (answers: Answers) => void
+}
 
 export type Pane = {
   view: View
@@ -23,19 +34,17 @@ export type Pane = {
   /** The help is shown in place of the view. */
   isHelping: boolean
   /** The key of the control that has the focus. */
-  ring?: string
+  focused?: string
   terminal: { isFullscreen: boolean; rows: number }
-  scrollTo?: 'start' | { key: string }
-  /** Call after each drawing: only what has been drawn can be scrolled to. */
-  drawn: () => void
-  /** The AskUserQuestion that Claude waits on. It has its `id` once the engine has taken it. `wake` ends its wait for a pane. */
-  question?: { id?: string; wake?: () => void; answer: (answers: NonNullable<Answer['byQuestion']>) => void }
-  /** It waits on the pane, and not in Claude Code's own dialog. */
-  isAsking: boolean
+  /** Call with each drawing: only what has been drawn can be scrolled to. */
+  scrollAfterDraw: () => void
+  question?: HeldQuestion
+  /** True while `question` is put to the user in the pane, and false while it is in Claude Code's own dialog. */
+  holdsQuestion: boolean
   /** Calls the engine, which is started on first need. A failure is shown in the pane, and gives undefined. */
-  call: <T>(use: (engine: EngineCalls, where: Where) => Promise<T>) => Promise<T | undefined>
+  callEngine: <T>(use: (engine: EngineCalls, where: Where) => Promise<T>) => Promise<T | undefined>
   /** The same, but only if the engine is running already. */
-  notify: (use: (engine: EngineCalls) => Promise<void>) => void
+  callIfRunning: (use: (engine: EngineCalls) => Promise<void>) => void
   /** A turn has started or ended. Returns its number. */
   turn: (isRunning: boolean) => number
   handlers: Handlers
@@ -43,11 +52,20 @@ export type Pane = {
 
 const message = (content: string): View => ({ place: 'message', toolbar: [], blocks: [text(content)], footer: [] })
 
+/** Opens the pane if Claude Code will draw it now. On a narrow terminal it does only for a command typed at the prompt. */
+export async function openIfPlaced($: Host): Promise<boolean> {
+  const opened = await $.ui.open(paneRequest).catch(() => undefined)
+  // Left open, it would appear later, when the terminal is widened.
+  if (opened?.isPlaced === false) await $.ui.close({ id: paneRequest.id })
+  return opened?.isPlaced === true
+}
+
 /** `$` is the one from session.start: it lasts as long as the mod, and Escape on a turn does not cut its calls. */
 export function createPane($: Host, options: PluginOptions, isWaitMode: boolean): Pane {
   const { id } = paneRequest
   let engine: EngineCalls | undefined
   let hasFailed = false
+  let scrollTo: 'start' | { key: string } | undefined
   let turns: Turns = { started: 0, isRunning: false }
 
   function show(view: View, status: string | undefined): void {
@@ -55,21 +73,21 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     pane.view = view
     $.ui.status(status)
     $.ui.invalidate('ui.render')
-    if (pane.ring) keepFocus(pane.ring, before, view)
+    if (pane.focused) keepFocus(pane.focused, before, view)
     pane.isHelping &&= view.place === before.place
-    if (view.place !== before.place) pane.scrollTo = 'start'
-    else if (view.reveal && view.reveal !== before.reveal) pane.scrollTo = { key: `box:${view.reveal}` }
+    if (view.place !== before.place) scrollTo = 'start'
+    else if (view.reveal && view.reveal !== before.reveal) scrollTo = { key: `box:${view.reveal}` }
   }
 
-  function keepFocus(ring: string, before: View, view: View): void {
-    if (ring === restingPlace) return
-    const number = numberOf(ring, view)
-    if (number < 0 || view.place !== before.place) focus(restingPlace)
-    else if (number !== numberOf(ring, before)) $.clock.after(drawnMs, () => pane.ring === ring && focus(ring))
+  function keepFocus(key: string, before: View, view: View): void {
+    if (key === idleFocus) return
+    const index = tabIndexOf(key, view)
+    if (index < 0 || view.place !== before.place) focus(idleFocus)
+    else if (index !== tabIndexOf(key, before)) $.clock.after(drawnMs, () => pane.focused === key && focus(key))
   }
 
   function focus(key: string): void {
-    pane.ring = key
+    pane.focused = key
     quietly($.ui.focus({ requestId: id, key }))
   }
 
@@ -80,7 +98,7 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
       message(`The dtree engine is not running: ${why}\nType /explain to start it again.`),
       'The dtree engine is not running: see /explain.',
     )
-    if (pane.isAsking) quietly($.ui.close({ id }))
+    if (pane.holdsQuestion) quietly($.ui.close({ id }))
   }
 
   async function send({ text, byQuestion }: Answer): Promise<string | null> {
@@ -98,20 +116,16 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
   async function offerPane(): Promise<boolean> {
     if (isWaitMode) return true
     if ((await $.ui.panes()).some(open => open.id === id && open.isPlaced)) return true
-    if (options.autoOpen === false || !pane.terminal.isFullscreen) return false
-    const { isPlaced } = await $.ui.open(paneRequest)
-    // Left open, it would appear later, when the terminal is widened.
-    if (!isPlaced) await $.ui.close({ id })
-    return isPlaced
+    return options.autoOpen !== false && pane.terminal.isFullscreen && openIfPlaced($)
   }
 
   const calls: ModCalls = {
-    ...hostModels($, options.gateModel || 'haiku'),
+    ...pluginModels($, options.gateModel || 'haiku'),
     parentRules: () => parentRules($),
     login: () => login($),
     show: async (view, status) => show(view, status ?? undefined),
     offerPane,
-    closePane: async () => (pane.isAsking ? undefined : $.ui.close({ id })),
+    closePane: async () => (pane.holdsQuestion ? undefined : $.ui.close({ id })),
     send,
     async fill(text) {
       const { isFilled } = await $.prompt.fill({ text, mode: 'append' })
@@ -127,13 +141,13 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
     size: { columns: 80 },
     isHelping: false,
     terminal: { isFullscreen: false, rows: 24 },
-    drawn() {
-      const to = pane.scrollTo
-      pane.scrollTo = undefined
+    scrollAfterDraw() {
+      const to = scrollTo
+      scrollTo = undefined
       if (to) $.clock.after(drawnMs, () => quietly($.ui.scroll({ in: id, to })))
     },
-    isAsking: false,
-    async call(use) {
+    holdsQuestion: false,
+    async callEngine(use) {
       try {
         const where = {
           session: await $.session.id(),
@@ -152,28 +166,28 @@ export function createPane($: Host, options: PluginOptions, isWaitMode: boolean)
         return undefined
       }
     },
-    notify: use => engine && quietly(use(engine)),
+    callIfRunning: use => engine && quietly(use(engine)),
     turn(isRunning) {
       turns = { started: turns.started + Number(isRunning), isRunning }
-      pane.notify(running => running.turn(turns))
+      pane.callIfRunning(running => running.turn(turns))
       return turns.started
     },
     handlers: {
       press(action) {
         const { tree = null } = pane.view
-        pane.notify(running => running.act(action, tree))
+        pane.callIfRunning(running => running.act(action, tree))
       },
       help(isShown) {
-        if (pane.ring) focus(restingPlace)
+        if (pane.focused) focus(idleFocus)
         pane.isHelping = isShown
-        pane.scrollTo = 'start'
+        scrollTo = 'start'
         $.ui.invalidate('ui.render')
       },
       enterInput: input => focus(`input:${input}`),
       submit(action) {
         pane.handlers.press(action)
         // While the field has the focus, it takes the letters that are hotkeys.
-        focus(restingPlace)
+        focus(idleFocus)
       },
     },
   }

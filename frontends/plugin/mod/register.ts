@@ -4,10 +4,10 @@ import { plainText } from '../../shared/view/plain.ts'
 import { quietly } from '../protocol.ts'
 import { parseSlash, slashUsage } from '../slash.ts'
 import { askRequest, dialogHint, holdQuestion } from './ask.ts'
-import { outlastBudget } from './budget.ts'
 import { draw } from './draw.ts'
+import { awaitPastHookTimeout } from './hook-timeout.ts'
 import type { On } from './host.ts'
-import { helpView, isTextWithoutHotkey, pastSpareKeys } from './keys.ts'
+import { helpView, isTextWithoutHotkey, skipHiddenButtons } from './keys.ts'
 import { createPane, type Pane, type PluginOptions, paneRequest } from './pane.ts'
 import { reopenIfRewound } from './rewind.ts'
 
@@ -38,13 +38,13 @@ export function register(on: On, options: PluginOptions): void {
     const reply = (await $.session.messages({ last: 8 })).findLast(({ role }) => role === 'assistant')
     const hasPane = (await $.ui.panes()).length > 0
     if (e.isInteractive && (hasPane || mayNeedDecision(reply?.text ?? ''))) {
-      void pane.call((engine, where) => engine.resume(where))
+      void pane.callEngine((engine, where) => engine.resume(where))
     }
     return started
   })
 
   on('session.end', (_, e, next) => {
-    pane?.notify(engine => engine.leave())
+    pane?.callIfRunning(engine => engine.leave())
     return next(e)
   })
 
@@ -64,8 +64,8 @@ export function register(on: On, options: PluginOptions): void {
     const turn = pane.turn(false)
     if (e.reason === 'aborted' && !isWaitMode) quietly(reopenIfRewound($, pane))
     if (e.reason === 'answer' && mayNeedDecision(e.answer)) {
-      const noticed = pane.call((engine, where) => engine.reply(where, e.answer, turn))
-      if (isWaitMode) await outlastBudget($, noticed)
+      const noticed = pane.callEngine((engine, where) => engine.reply(where, e.answer, turn))
+      if (isWaitMode) await awaitPastHookTimeout($, noticed)
     }
     return next(e)
   })
@@ -85,14 +85,14 @@ export function register(on: On, options: PluginOptions): void {
   on('command.run', { command: 'explain' }, async ($, e, next) => {
     if (!pane) return next(e)
     if (!parseSlash(e.args)) return { text: slashUsage, isTextDisplayOnly: true }
-    const done = pane.call((engine, where) => engine.command(where, e.args))
+    const done = pane.callEngine((engine, where) => engine.command(where, e.args))
     if (isWaitMode)
-      return { text: (await outlastBudget($, done)) ?? plainText(pane.view.blocks), isTextDisplayOnly: true }
+      return { text: (await awaitPastHookTimeout($, done)) ?? plainText(pane.view.blocks), isTextDisplayOnly: true }
     const { isFullscreen, rows } = pane.terminal
     // Inline, a short terminal leaves the pane a handful of rows. So it takes the whole screen, until Escape.
     const isCramped = rows < roomyRows && !(isFullscreen && e.presentation.columns >= dockingColumns)
     await $.ui.open({
-      ...(pane.isAsking ? askRequest : paneRequest),
+      ...(pane.holdsQuestion ? askRequest : paneRequest),
       focus: true,
       ...(isCramped && { placement: 'full' }),
     })
@@ -110,23 +110,24 @@ export function register(on: On, options: PluginOptions): void {
     if (!pane) return next(e)
     const { bodyColumns: columns, isFocused, scroll } = e.props
     const size = { columns, rows: scroll.bodyRows - footerRows }
-    if (size.columns !== pane.size.columns || size.rows !== pane.size.rows) pane.notify(engine => engine.resize(size))
+    if (size.columns !== pane.size.columns || size.rows !== pane.size.rows)
+      pane.callIfRunning(engine => engine.resize(size))
     pane.size = size
-    if (!isFocused) pane.ring = undefined
-    const leave = pane.isAsking ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
+    if (!isFocused) pane.focused = undefined
+    const leave = pane.holdsQuestion ? "Esc: Claude Code's own dialog" : 'Esc: back to the prompt'
     const hint = isFocused ? leave : 'Click, or press ctrl+x tab, to use the keys.'
-    pane.drawn()
+    pane.scrollAfterDraw()
     const layout = { hasRoom: scroll.bodyRows >= fewRows, hint: span(hint, 'dim'), columns, isHelping: pane.isHelping }
     return draw($.ui.resolve(e), pane.view, pane.handlers, layout)
   })
 
   on('ui.focus', { requestId: 'decision-tree' }, (_, e, next) => {
     if (!pane || e.origin.kind !== 'person') return next(e)
-    pane.ring = e.element && pastSpareKeys(e.element, pane.isHelping ? helpView : pane.view)
-    return next(pane.ring ? { ...e, element: pane.ring } : e)
+    pane.focused = e.element && skipHiddenButtons(e.element, pane.isHelping ? helpView : pane.view)
+    return next(pane.focused ? { ...e, element: pane.focused } : e)
   })
 
   on('ui.key', { component: 'Pane', requestId: 'decision-tree' }, (_, e, next) =>
-    pane && !pane.ring?.startsWith('input:') && isTextWithoutHotkey(e) ? {} : next(e),
+    pane && !pane.focused?.startsWith('input:') && isTextWithoutHotkey(e) ? {} : next(e),
   )
 }

@@ -18,5 +18,5 @@ export async function reopenIfRewound($: Host, pane: Pane): Promise<void> {
   const isCutShort = reply && isInterruption(messages.indexOf(reply) + 1)
   if (reply?.role !== 'assistant' || isCutShort || reply.toolUses.length > 0 || !mayNeedDecision(reply.text)) return
   await $.session.append({ message: { type: 'system', content: [{ type: 'text', text: notice }] } })
-  await pane.call((engine, where) => engine.rewound(where, reply.text))
+  await pane.callEngine((engine, where) => engine.rewound(where, reply.text))
 }

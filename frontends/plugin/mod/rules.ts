@@ -1,7 +1,7 @@
 import type { ModCalls } from '../protocol.ts'
 import type { Host } from './host.ts'
 
-/** A fork reads these for itself. */
+/** The sources of rules that are settings files, which a fork reads for itself. */
 const files = ['user', 'project', 'local']
 
 /** The rules and directories that this conversation has now, and that a new Claude Code would not. */
@@ -9,7 +9,7 @@ export async function parentRules($: Host): ReturnType<ModCalls['parentRules']> 
   const { value } = await $.state.get({ plugin: 'engine', key: 'rules' })
   if (!value) throw new Error("Claude Code did not tell this conversation's permission rules, so no fork can keep them")
   return {
-    // What Claude Code allows to itself is no leave from the user.
+    // An allow rule from `engine` is Claude Code's own, and not one that the user gave.
     rules: value.rules.filter(
       ({ source, behavior }) => !files.includes(source) && !(source === 'engine' && behavior === 'allow'),
     ),

@@ -1,7 +1,8 @@
 import { printable } from '../../../guard/guard.ts'
 import { oneLine } from '../view/blocks.ts'
 
-// Text from a model, a file or the user, made to stay text in Markdown and in Mermaid. Code in it stays code.
+// Text from a model, a file or the user, made to stay text in Markdown. Code in it stays code.
+// A Markdown serialiser would do only the backslashes: it neither finds the code in such text nor knows what GitHub links.
 
 const syntax = new RegExp(
   [
@@ -28,21 +29,21 @@ type Piece = { text: string; isCode: boolean }
 
 /** One line. */
 export function inline(text: string): string {
-  return piecesOf(text)
-    .map(({ text, isCode }) => (isCode ? code(text) : plain(text)))
-    .join('')
+  return escaped(text, code)
 }
 
 /** In a table a bar ends the cell even inside code, and no escape can keep a backslash before one. */
 export function cell(text: string): string {
-  if (text.includes('\\|')) return cell(text.replaceAll('\\|', '\\ |'))
+  return escaped(text.replaceAll('\\|', '\\ |'), inside => code(inside).replaceAll('|', '\\|'))
+}
+
+function escaped(text: string, asCode: (inside: string) => string): string {
   return piecesOf(text)
-    .map(({ text, isCode }) => (isCode ? code(text).replaceAll('|', '\\|') : plain(text)))
+    .map(piece => (piece.isCode ? asCode(piece.text) : piece.text.replace(syntax, '\\$&')))
     .join('')
 }
 
-const plain = (text: string): string => text.replace(syntax, '\\$&')
-
+/** A line as prose and code in turn. A word that would become a link counts as code, without its punctuation. */
 function piecesOf(text: string): Piece[] {
   const pieces: Piece[] = []
   const add = (text: string, isCode: boolean): void => {
@@ -56,10 +57,10 @@ function piecesOf(text: string): Piece[] {
     if (index % 3 === 2) add(part, true)
     if (index % 3 !== 0) continue
     for (const word of part.split(/( )/)) {
-      const [, before = '', core = '', after = ''] = (linkLike.test(word) && punctuated.exec(word)) || ['', word]
-      add(before, false)
-      add(core, true)
-      add(after, false)
+      const [, opening = word, link = '', closing = ''] = (linkLike.test(word) && punctuated.exec(word)) || []
+      add(opening, false)
+      add(link, true)
+      add(closing, false)
     }
   }
   return pieces
@@ -78,32 +79,37 @@ export function fenced(text: string, language: 'text' | 'diff' = 'text'): string
   return `${fence}${language}\n${content}\n${fence}`
 }
 
+const fenceOpening = /^\s*(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/
+const diffStart = /^(?:diff --git |--- \S|@@ )/
+const diffLine = /^(?:[-+ \\]|@@|diff |index )/
+
 /** Text of any number of lines: its paragraphs, line breaks, fenced code and diffs stay what they are. */
 export function paragraphs(text: string): string {
   const lines = text.split(/\r?\n/)
+  let at = 0
+  /** The next line, and those after it up to the first that `isEnd` takes. */
+  const takeUntil = (isEnd: (line: string) => boolean): string[] => {
+    const start = at++
+    while (at < lines.length && !isEnd(lines[at] ?? '')) at++
+    return lines.slice(start, at)
+  }
   const blocks: string[] = []
-  for (let start = 0, end = 0; start < lines.length; start = end) {
-    const until = (isEnd: (line: string) => boolean): string[] => {
-      for (end = start + 1; end < lines.length && !isEnd(lines[end] ?? ''); ) end++
-      return lines.slice(start, end)
-    }
-    const [, fence, language] = opening.exec(lines[start] ?? '') ?? []
+  while (at < lines.length) {
+    const first = lines[at] ?? ''
+    const [, fence, language] = fenceOpening.exec(first) ?? []
     if (fence) {
-      const [, ...inside] = until(line => line.trim().startsWith(fence))
+      const [, ...inside] = takeUntil(line => line.trim().startsWith(fence))
       blocks.push(fenced(inside.join('\n'), language === 'diff' ? 'diff' : 'text'))
-      end++
-    } else if (startsDiff(lines[start] ?? '')) blocks.push(fenced(until(line => !inDiff.test(line)).join('\n'), 'diff'))
-    else {
-      const words = until(line => line.trim() === '' || opening.test(line) || startsDiff(line))
-      blocks.push(words.map(inline).filter(Boolean).join('\\\n'))
+      at++
+    } else if (diffStart.test(first)) {
+      blocks.push(fenced(takeUntil(line => !diffLine.test(line)).join('\n'), 'diff'))
+    } else {
+      const prose = takeUntil(line => line.trim() === '' || fenceOpening.test(line) || diffStart.test(line))
+      blocks.push(prose.map(inline).filter(Boolean).join('\\\n'))
     }
   }
   return blocks.filter(Boolean).join('\n\n')
 }
-
-const opening = /^\s*(`{3,}(?!`)|~{3,}(?!~))([^`]*)$/
-const inDiff = /^(?:[-+ \\]|@@|diff |index )/
-const startsDiff = (line: string): boolean => /^(?:diff --git |--- \S|@@ )/.test(line)
 
 /** `text` after `lead`, which is Markdown already. Code that it starts with goes below. */
 export function after(lead: string, text: string): string {
@@ -120,15 +126,9 @@ export function list(items: string[], isNumbered = false): string {
   return marked.join('\n')
 }
 
-/**
- * A label is read as Mermaid, then as Markdown, then as HTML, so all but words becomes an entity.
- * Mermaid also takes a line that holds "direction TB" for a statement, quoted or not.
- */
-export function mermaidText(text: string): string {
-  return printable(oneLine(text)).replace(
-    /[^\p{L}\p{M}\p{N} ,?…]|(?<=direction) /giu,
-    character => `#${character.codePointAt(0)};`,
-  )
+/** Nothing, where there is nothing to put under the heading. */
+export function section(heading: string, body: string[]): string[] {
+  return body.some(Boolean) ? [heading, ...body.filter(Boolean)] : []
 }
 
 function longestTicks(text: string): number {

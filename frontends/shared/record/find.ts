@@ -1,4 +1,5 @@
 import {
+  isLaidOut,
   readAllStored,
   readStored,
   type StoredTree,
@@ -10,17 +11,14 @@ import { inRepositoryOf } from './repository.ts'
 
 export type Warn = (problem: string) => void
 
-/** Every reply that passes the text filter leaves a tree, and many of those turn out to ask nothing. */
-const hasDecision = ({ tree }: StoredTree): boolean => Object.keys(tree.choices).length > 0
-
 /** The stored decisions of the directories that `isWanted` takes, newest first. */
 export function listDecisions(isWanted: (directory: string) => boolean, warn: Warn): StoredTree[] {
   const { trees, problems } = readAllStored()
   for (const problem of problems) warn(problem)
   const here = trees.filter(({ tree }) => isWanted(tree.cwd))
   // A damaged line may be the very reason why a tree holds no decision.
-  for (const stored of here) if (stored.notice && !hasDecision(stored)) warn(stored.notice)
-  return here.filter(hasDecision)
+  for (const { tree, notice } of here) if (notice && !isLaidOut(tree)) warn(notice)
+  return here.filter(({ tree }) => isLaidOut(tree))
 }
 
 /** The tree whose id starts with `prefix`, or without one the latest decision of the directory, or else of its repository. */
@@ -45,7 +43,7 @@ function withPrefix(prefix: string): StoredTree {
   const stored = id && readStored(id)
   if (!stored)
     throw new UserError(`No tree's id starts with ${JSON.stringify(prefix)}. dtree list --all shows the ids.`)
-  if (!hasDecision(stored))
+  if (!isLaidOut(stored.tree))
     throw new UserError(`Tree ${id} holds no decision. ${stored.notice ?? 'dtree list shows those that do.'}`)
   return stored
 }

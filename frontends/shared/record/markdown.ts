@@ -1,18 +1,19 @@
-import { type Change, changeLines, type StoredTree, sameLabel } from '../../../core/session.ts'
+import { type Change, changeLines, type StoredTree } from '../../../core/session.ts'
 import { present } from '../view/blocks.ts'
-import { reversibility } from '../view/words.ts'
-import { after, code, fenced, inline, list, paragraphs } from './escape.ts'
+import { withoutTag } from '../view/words.ts'
+import { after, code, fenced, inline, list, paragraphs, section } from './escape.ts'
 import { mermaidTree } from './mermaid.ts'
 import { staleForRecord, withoutFindings } from './outcome.ts'
 import { withPortablePaths } from './paths.ts'
 import {
+  branchesIn,
   type DecisionRecord,
   decisionRecord,
   type RecordedDecision,
   type RecordedOption,
   type RecordedReport,
 } from './record.ts'
-import { nameOf, section, summary } from './summary.ts'
+import { summary, undoing, wasFirstPick } from './summary.ts'
 
 const choiceWords: Record<DecisionRecord['state'], string> = {
   answered: 'The answer was:',
@@ -24,28 +25,23 @@ const choiceWords: Record<DecisionRecord['state'], string> = {
 /** A decision record to commit, so it names neither the directory nor the conversation. */
 export function markdownRecord(stored: StoredTree): string {
   const whole = decisionRecord(stored, staleForRecord(stored.tree))
+  // The findings have a section of their own, so the answer is quoted without them.
   const brief = withoutFindings(stored.tree)
   const record = withPortablePaths({ ...whole, answer: brief ?? whole.answer })
   const { decisions } = record
-  const options = decisions.flatMap(allOptions)
   const isSingle = decisions.length === 1
+  const contexts = decisions.map(({ context }) => paragraphs(context ?? ''))
+  const asked = record.asked.trim()
+  const options = decisions.flatMap(decision =>
+    present(!isSingle && after('**Question:**', decision.question), ...optionList(decision, '###', isSingle)),
+  )
+  const reports = decisions.flatMap(allOptions).flatMap(option => findings(option, isSingle))
   return present(
     `# ${inline(decisions.map(({ question }) => question).join(' / '))}`,
     ...summary(record),
-    ...section('## Context', [
-      ...present(...decisions.map(({ context }) => context && paragraphs(context))),
-      ...(record.asked.trim() ? ['Claude asked:', fenced(record.asked.trim())] : []),
-    ]),
-    ...section(
-      '## Options',
-      decisions.flatMap(decision =>
-        present(!isSingle && after('**Question:**', decision.question), ...optionList(decision, '###', isSingle)),
-      ),
-    ),
-    ...section(
-      '## Findings',
-      options.flatMap(option => findings(option, isSingle)),
-    ),
+    ...section('## Context', [...contexts, ...(asked ? ['Claude asked:', fenced(asked)] : [])]),
+    ...section('## Options', options),
+    ...section('## Findings', reports),
     '## Choice',
     choiceWords[record.state],
     record.answer && fenced(record.answer),
@@ -56,28 +52,28 @@ export function markdownRecord(stored: StoredTree): string {
   ).join('\n\n')
 }
 
-const allOptions = ({ options, sets }: RecordedDecision): RecordedOption[] =>
-  [...options, ...sets].flatMap(option => [option, ...(option.next ? allOptions(option.next) : [])])
+const allOptions = (decision: RecordedDecision): RecordedOption[] =>
+  branchesIn(decision).flatMap(option => [option, ...(option.next ? allOptions(option.next) : [])])
 
 /** Named by its path, as in `B.A`. Among several questions, the question's number comes first. */
 function title(option: RecordedOption, isSingle: boolean): string {
-  return `${(isSingle ? option.key.slice(2) : option.key).toUpperCase()}: ${inline(nameOf(option))}`
+  return `${(isSingle ? option.key.slice(2) : option.key).toUpperCase()}: ${inline(withoutTag(option.label))}`
 }
 
-function optionList({ options, recommendation }: RecordedDecision, level: string, isSingle: boolean): string[] {
-  return options.flatMap(option => {
-    const wasFirst = recommendation && sameLabel(recommendation.label, option.label)
+function optionList(decision: RecordedDecision, level: string, isSingle: boolean): string[] {
+  const whyFirst = decision.recommendation?.why ?? ''
+  return decision.options.flatMap(option => {
     const marks = present(
       option.chosen && 'chosen',
       option.recommended && 'recommended',
       option.own && "the user's own",
     )
     const facts = present(
-      wasFirst && after(`Claude's first pick${recommendation.why && ':'}`, recommendation.why),
+      wasFirstPick(option, decision) && after(`Claude's first pick${whyFirst && ':'}`, whyFirst),
       option.leadsTo && after('Leads to:', option.leadsTo),
       ...option.pros.map(pro => after('For:', pro)),
       ...option.cons.map(con => after('Against:', con)),
-      option.reversible && `Reversibility: ${reversibility(option.reversible).text}`,
+      option.reversible && undoing(option.reversible),
     )
     return present(
       `${level} ${title(option, isSingle)}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`,
@@ -103,7 +99,6 @@ function findings(option: RecordedOption, isSingle: boolean): string[] {
 }
 
 function reportParagraphs(report: RecordedReport): string[] {
-  const named = (name: string, items: string): string[] => (items ? [`**${name}**`, items] : [])
   return present(
     report.changedFiles.length > 0 &&
       `**Stale:** ${report.changedFiles.map(code).join(', ')} changed after this report.`,
@@ -113,12 +108,12 @@ function reportParagraphs(report: RecordedReport): string[] {
     ...report.notes.map(note => after('**Note:**', note)),
     report.fit && after(`**Fit: ${report.fit.level}.**`, report.fit.why),
     paragraphs(report.outcome),
-    `Reversibility: ${reversibility(report.reversible).text}.`,
-    ...named('Steps', list(report.steps.map(paragraphs), true)),
+    `${undoing(report.reversible)}.`,
+    ...section('**Steps**', [list(report.steps.map(paragraphs), true)]),
     ...section('**Proposed changes**', report.changes.flatMap(changeParagraphs)),
-    ...named('Risks', list(report.risks.map(paragraphs))),
-    ...named('Unknowns', list(report.unknowns.map(paragraphs))),
-    ...named('Citations', citations(report.evidence)),
+    ...section('**Risks**', [list(report.risks.map(paragraphs))]),
+    ...section('**Unknowns**', [list(report.unknowns.map(paragraphs))]),
+    ...section('**Citations**', [citations(report.evidence)]),
     ...report.followUps.flatMap(({ question, answer, evidence }) => [
       after('**Follow-up:**', question),
       paragraphs(answer),

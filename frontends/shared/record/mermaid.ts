@@ -1,7 +1,7 @@
 import { letterOf } from '../../../core/session.ts'
+import { printable } from '../../../guard/guard.ts'
 import { oneLine, present } from '../view/blocks.ts'
-import { mermaidText } from './escape.ts'
-import type { RecordedDecision, RecordedOption } from './record.ts'
+import { branchesIn, type RecordedDecision, type RecordedOption } from './record.ts'
 
 const labelCharacters = 80
 
@@ -11,11 +11,9 @@ export function mermaidTree(decisions: RecordedDecision[]): string {
   return ['flowchart TD', ...lines.map(line => `  ${line}`)].join('\n')
 }
 
-function decisionLines({ question, options, sets }: RecordedDecision, node: string): string[] {
-  return [
-    `${node}{{"${label(question) || '?'}"}}`,
-    ...[...options, ...sets].flatMap(option => optionLines(option, node)),
-  ]
+function decisionLines(decision: RecordedDecision, node: string): string[] {
+  const options = branchesIn(decision).flatMap(option => optionLines(option, node))
+  return [`${node}{{"${mermaidText(decision.question) || '?'}"}}`, ...options]
 }
 
 function optionLines(option: RecordedOption, from: string): string[] {
@@ -23,11 +21,21 @@ function optionLines(option: RecordedOption, from: string): string[] {
   const name = key.replaceAll('.', '_').replaceAll('+', '')
   const word = state === 'failed' ? failure?.ending.replaceAll('-', ' ') : (report?.fit?.level ?? state)
   const marks = present(chosen && 'chosen', state !== 'unexplored' && word)
-  const text = present(`${label(letterOf(key))} · ${label(option.label)}`, label(marks.join(', '))).join('<br>')
+  const title = `${mermaidText(letterOf(key))} · ${mermaidText(option.label)}`
+  const text = present(title, mermaidText(marks.join(', '))).join('<br>')
   return [
     `${from} ${chosen ? '==>' : '-->'} n${name}["${text}"]`,
     ...(next ? [`n${name} --> q${name}`, ...decisionLines(next, `q${name}`)] : []),
   ]
 }
 
-const label = (text: string): string => mermaidText(oneLine(text, labelCharacters))
+/**
+ * A label is read as Mermaid, then as Markdown, then as HTML, so all but words becomes an entity.
+ * Mermaid also takes a line that holds "direction TB" for a statement, quoted or not.
+ */
+export function mermaidText(text: string): string {
+  return printable(oneLine(text, labelCharacters)).replace(
+    /[^\p{L}\p{M}\p{N} ,?…]|(?<=direction) /giu,
+    character => `#${character.codePointAt(0)};`,
+  )
+}

@@ -26,7 +26,10 @@ const isoTime = (at: number): string => new Date(at).toJSON() ?? new Date(0).toJ
 export const askedAt = ({ openedAt }: Tree): string => isoTime(openedAt)
 export const decidedAt = ({ openedAt, closed }: Tree): string => isoTime(closed?.at ?? openedAt)
 
-/** Carrying a decision out changes the files that its reports cite. So once it is made, only what was stale before is. */
+/**
+ * Carrying a decision out changes the files that its reports cite. So after the answer, a report counts as stale only if
+ * it already was when the conclusion was drawn.
+ */
 export function staleForRecord(tree: Tree): Record<Key, string[]> {
   const stale = staleReports(tree)
   if (outcomeOf(tree).state === 'unanswered') return stale

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os'
-import { join, relative, resolve } from 'node:path'
+import { dirname, join, relative, resolve } from 'node:path'
 import type { DecisionRecord } from './record.ts'
 import { repositoryRoot } from './repository.ts'
 
@@ -10,9 +10,10 @@ const exactFields = ['quote', 'before', 'after']
 export function withPortablePaths(record: DecisionRecord): DecisionRecord {
   const { directory } = record
   const root = repositoryRoot(directory)
-  const inProse = (text: string): string => renamed(renamed(text, root, '', '.'), homedir(), '~/', '~')
-  const path = (named: string): string => inProse(named.startsWith('~/') ? named : resolve(directory, named))
+  const inProse = (text: string): string => portableText(text, root)
+  const path = (named: string): string => (named.startsWith('~/') ? named : fromRoot(resolve(directory, named), root))
   const below = relative(root, directory)
+  // A diff names its file from the conversation's directory, in its first two lines.
   const diff = (text: string): string =>
     text.replace(/^--- .*\n\+\+\+ .*/, names => names.replace(/(?<=^\S+ "?[ab]\/)[^"\n]+/gm, name => join(below, name)))
   return JSON.parse(JSON.stringify(record), (field, value) => {
@@ -23,10 +24,19 @@ export function withPortablePaths(record: DecisionRecord): DecisionRecord {
   })
 }
 
+/** Text in which paths start from the repository's `root`, or else from `~`. */
+export function portableText(text: string, root: string): string {
+  // With a repository at /app, "/app/admin" is as likely a route as a file.
+  return dirname(root) === '/' ? fromHome(text) : fromRoot(text, root)
+}
+
+const fromHome = (text: string): string => renamed(text, homedir(), '~/', '~')
+const fromRoot = (text: string, root: string): string => fromHome(renamed(text, root, '', '.'))
+
 /** Puts `start` for `folder/` where a path goes on below it, and `whole` where it ends there. */
 function renamed(text: string, folder: string, start: string, whole: string): string {
   if (folder.length < 2) return text
   const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-  const named = new RegExp(`(?<![\\w.-])${literal}(?:(/)(?=[^\\s])|(?![\\w-]|\\.\\w))`, 'g')
+  const named = new RegExp(`(?<![\\w.~@-])${literal}(?:(/)(?=[^\\s])|(?![\\w-]|\\.\\w))`, 'g')
   return text.replace(named, (_, slash) => (slash ? start : whole))
 }

@@ -1,12 +1,12 @@
 import { relative } from 'node:path'
 import {
-  type Asked,
+  type AnsweredFollowUp,
   branchKeys,
   type CheckedReport,
   type Conclusion,
   currentRun,
-  isActive,
   isSet,
+  isUnderWay,
   type Key,
   madeWithout,
   type Outdating,
@@ -85,8 +85,10 @@ export type RecordedReport = Omit<CheckedReport, 'next'> & {
   madeWithout: string[]
   /** On a report carried over from an earlier asking: what the user said after it. */
   madeBefore?: string
-  followUps: Omit<Asked, 'run' | 'session'>[]
+  followUps: Omit<AnsweredFollowUp, 'run' | 'session'>[]
 }
+
+export const branchesIn = ({ options, sets }: RecordedDecision): RecordedOption[] => [...options, ...sets]
 
 type Source = { tree: Tree; stale: Record<Key, string[]>; chosen: Key[] }
 
@@ -137,6 +139,7 @@ function conclusionAt(tree: Tree, key: Key): RecordedDecision['conclusion'] {
 function recordedOption(source: Source, key: Key): RecordedOption {
   const { tree, chosen } = source
   const option = optionAt(tree, key)
+  const chosenSet = setKey(chosen.filter(pick => parentOf(pick) === parentOf(key)))
   return {
     key,
     label: option?.label ?? '',
@@ -146,7 +149,7 @@ function recordedOption(source: Source, key: Key): RecordedOption {
     cons: option?.cons ?? [],
     reversible: option?.reversible ?? null,
     own: option?.own ?? false,
-    chosen: chosen.includes(key) || key === setKey(chosen.filter(pick => parentOf(pick) === parentOf(key))),
+    chosen: chosen.includes(key) || key === chosenSet,
     recommended: starIn(tree, parentOf(key))?.key === key,
     state: branchState(source, key),
     failure: currentRun(tree, 'explore', key)?.failure ?? null,
@@ -156,10 +159,9 @@ function recordedOption(source: Source, key: Key): RecordedOption {
 }
 
 function branchState({ tree, stale }: Source, key: Key): RecordedOption['state'] {
-  const run = currentRun(tree, 'explore', key)
-  if (isActive(run)) return 'exploring'
+  if (isUnderWay(tree, 'explore', key)) return 'exploring'
   if (tree.findings[key]) return stale[key] ? 'stale' : 'explored'
-  return run?.failure ? 'failed' : 'unexplored'
+  return currentRun(tree, 'explore', key)?.failure ? 'failed' : 'unexplored'
 }
 
 function recordedReport({ tree, stale }: Source, key: Key): RecordedReport | null {

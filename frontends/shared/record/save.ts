@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
-import { type StoredTree, type Tree, UserError } from '../../../core/session.ts'
+import { rootKey, type StoredTree, type Tree, UserError } from '../../../core/session.ts'
 import { writeNewFile } from '../../../guard/guard.ts'
 import { markdownRecord } from './markdown.ts'
-import { withPortablePaths } from './paths.ts'
-import { decisionRecord } from './record.ts'
+import { portableText } from './paths.ts'
 import { repositoryRoot } from './repository.ts'
 
 const usualFolder = 'docs/decisions'
@@ -15,7 +14,7 @@ const numbered = /^(adr[-_]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?:[-_. ]|$)/i
 
 /** Writes the record as the next numbered file of its repository's decisions folder, and returns that file's path. */
 export function saveRecord(stored: StoredTree): string {
-  const { cwd } = stored.tree
+  const { cwd, choices } = stored.tree
   if (!existsSync(cwd)) throw new UserError(`${cwd} is gone, where this was asked. Use dtree export --output FILE.`)
   const root = repositoryRoot(cwd)
   const folder = ['docs/adr', usualFolder].map(each => join(root, each)).find(existsSync) ?? join(root, usualFolder)
@@ -23,7 +22,7 @@ export function saveRecord(stored: StoredTree): string {
   try {
     requireInside(root, folder)
     mkdirSync(folder, { recursive: true })
-    return writeNext(folder, slugOf(stored), text)
+    return writeNext(folder, slugOf(portableText(choices[rootKey(0)]?.question ?? '', root)), text)
   } catch (error) {
     throw new UserError(`Cannot save in ${folder}: ${(error as Error).message}.`)
   }
@@ -77,14 +76,9 @@ function recordsIn(folder: string): { prefix: string; digits: string }[] {
 }
 
 /** The question's words, from the first letter on, so that they cannot pass for a date or a path. */
-function slugOf(stored: StoredTree): string {
-  const question = withPortablePaths(decisionRecord(stored, {})).decisions[0]?.question ?? ''
-  const words =
-    question
-      .normalize('NFC')
-      .toLowerCase()
-      .replace(/^\P{L}+|['’]/gu, '')
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+function slugOf(question: string): string {
+  const lowered = question.normalize('NFC').toLowerCase()
+  const words = lowered.replace(/^\P{L}+|['’]/gu, '').match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   const slug = [...words.join('-')]
   const fitting = slug.slice(0, slugCharacters).join('')
   return (slug.length > slugCharacters ? fitting.replace(/-[^-]*$/, '') : fitting) || 'decision'

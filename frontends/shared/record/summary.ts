@@ -1,8 +1,8 @@
-import { type Change, type Outdating, recommendedTag, sameLabel } from '../../../core/session.ts'
+import { type Outdating, type Reversible, sameLabel } from '../../../core/session.ts'
 import { present } from '../view/blocks.ts'
-import { plural, reversibility } from '../view/words.ts'
-import { after, cell, code, fenced, inline, list } from './escape.ts'
-import type { DecisionRecord, RecordedDecision, RecordedOption } from './record.ts'
+import { filesOf, plural, reversibility, withoutTag } from '../view/words.ts'
+import { after, cell, code, fenced, inline, list, section } from './escape.ts'
+import { branchesIn, type DecisionRecord, type RecordedDecision, type RecordedOption } from './record.ts'
 
 // The opening of a record, in the manner of MADR: all that a reviewer has to read.
 
@@ -19,21 +19,27 @@ const outdatings: Record<Outdating, string> = {
   'what-matters': 'before what matters changed',
 }
 
-export const section = (heading: string, body: string[]): string[] => (body.length > 0 ? [heading, ...body] : [])
-export const nameOf = ({ label }: { label: string }): string => label.replace(recommendedTag, '').trim() || label
 const bold = (text: string): string => `**${inline(text) || '?'}**`
-const branches = ({ options, sets }: RecordedDecision): RecordedOption[] => [...options, ...sets]
+const boldName = ({ label }: RecordedOption): string => bold(withoutTag(label))
+
+export const undoing = (reversible: Reversible): string => `Reversibility: ${reversibility[reversible].text}`
+
+export function wasFirstPick({ label }: RecordedOption, { recommendation }: RecordedDecision): boolean {
+  return recommendation !== null && sameLabel(recommendation.label, label)
+}
 
 export function summary(record: DecisionRecord): string[] {
   const decisions = record.decisions.flatMap(onChosenPath)
-  const each = (part: (decision: RecordedDecision) => string[]): string[] =>
+  /** That part of each decision, under its question if there are several. */
+  const each = (part: (decision: RecordedDecision, record: DecisionRecord) => string[]): string[] =>
     decisions.flatMap(decision =>
-      decisions.length > 1 ? section(`On ${bold(decision.question)}`, part(decision)) : part(decision),
+      decisions.length > 1 ? section(`On ${bold(decision.question)}`, part(decision, record)) : part(decision, record),
     )
   const options = decisions.flatMap(({ options }) => options)
   const explored = options.filter(({ report }) => report).length
   const hasChoice = options.some(({ chosen }) => chosen)
-  return present(
+  const givens = list(record.givens.map(given => after('What matters:', given)))
+  return [
     list([
       `Status: ${record.askedAgain ? `superseded by ${code(record.askedAgain)}, which asked it again` : statuses[record.state]}`,
       `Date: ${(record.decidedAt ?? record.askedAt).slice(0, 10)}`,
@@ -43,16 +49,10 @@ export function summary(record: DecisionRecord): string[] {
     ]),
     '## Decision outcome',
     ...(record.answer && !hasChoice ? ['Decided in these words:', fenced(record.answer)] : []),
-    ...each(decision => outcome(decision, record)),
-    ...section(
-      '### Criteria',
-      present(list(record.givens.map(given => after('What matters:', given))), ...each(criteria)),
-    ),
-    ...section(
-      '### Consequences',
-      each(decision => consequences(decision, record.state === 'unanswered')),
-    ),
-  )
+    ...each(outcome),
+    ...section('### Criteria', [givens, ...each(criteria)]),
+    ...section('### Consequences', each(consequences)),
+  ]
 }
 
 function onChosenPath(decision: RecordedDecision): RecordedDecision[] {
@@ -68,11 +68,12 @@ function chosenIn({ options, sets }: RecordedDecision): RecordedOption[] {
 
 function outcome(decision: RecordedDecision, { answer, note, decisions }: DecisionRecord): string[] {
   const chosen = chosenIn(decision)
-  const recommended = branches(decision).find(option => option.recommended)
+  const recommended = branchesIn(decision).find(option => option.recommended)
   const { conclusion } = decision
   const withReason = (lead: string, option: RecordedOption): string =>
-    after(`${lead} ${bold(nameOf(option))}.`, reasonFor(option, decision))
+    after(`${lead} ${boldName(option)}.`, reasonFor(option, decision))
   const others = decision.options.filter(option => !option.chosen && !option.recommended)
+  const standings = others.map(option => standingOf(option, decision))
   return present(
     ...chosen.map(option => withReason('Chosen option:', option)),
     note && decision === decisions[0] && after("The decider's note:", note),
@@ -82,10 +83,7 @@ function outcome(decision: RecordedDecision, { answer, note, decisions }: Decisi
       withReason(chosen.length > 0 ? 'Recommended instead:' : 'Recommended:', recommended),
     conclusion && !recommended && after('Weighing the findings recommended no option.', conclusion.why),
     conclusion?.outOfDate && `The findings were weighed ${outdatings[conclusion.outOfDate]}.`,
-    ...section(
-      chosen.length > 0 ? 'Not chosen:' : 'Also considered:',
-      present(list(others.map(option => standing(option, decision)))),
-    ),
+    ...section(chosen.length > 0 ? 'Not chosen:' : 'Also considered:', [list(standings)]),
   )
 }
 
@@ -96,11 +94,13 @@ function reasonFor({ recommended, report }: RecordedOption, { conclusion, recomm
   return present(recommended && recommendation?.why, found + (report?.fit?.why || report?.outcome || '')).join(' ')
 }
 
-function standing(option: RecordedOption, { recommendation }: RecordedDecision): string {
-  const { report, label } = option
-  const wasFirst = recommendation && sameLabel(recommendation.label, label)
-  const marks = present(wasFirst && "Claude's first pick", report ? report.fit?.level : 'not explored')
-  const lead = `${bold(nameOf(option))}${marks.length > 0 ? ` (${marks.join('; ')})` : ''}`
+function standingOf(option: RecordedOption, decision: RecordedDecision): string {
+  const { report } = option
+  const marks = present(
+    wasFirstPick(option, decision) && "Claude's first pick",
+    report ? report.fit?.level : 'not explored',
+  )
+  const lead = `${boldName(option)}${marks.length > 0 ? ` (${marks.join('; ')})` : ''}`
   return report ? after(`${lead}:`, report.fit?.why || report.outcome) : lead
 }
 
@@ -108,9 +108,9 @@ function criteria(decision: RecordedDecision): string[] {
   const rows = decision.conclusion?.criteria ?? []
   const found = ({ findings }: (typeof rows)[number], { label }: RecordedOption): string | undefined =>
     findings.find(each => sameLabel(each.label, label))?.finding
-  const columns = branches(decision).filter(option => rows.some(row => found(row, option)))
+  const columns = branchesIn(decision).filter(option => rows.some(row => found(row, option)))
   const table = [
-    ['Criterion', ...columns.map(option => cell(nameOf(option)))],
+    ['Criterion', ...columns.map(option => cell(withoutTag(option.label)))],
     ['---', ...columns.map(() => '---')],
     ...rows.map(row => [cell(row.name), ...columns.map(option => cell(found(row, option) || '–'))]),
   ]
@@ -118,27 +118,24 @@ function criteria(decision: RecordedDecision): string[] {
 }
 
 /** Of what was chosen, or while the question is open, of what is recommended. */
-function consequences(decision: RecordedDecision, isOpen: boolean): string[] {
-  const subjects = isOpen ? branches(decision).filter(({ recommended }) => recommended) : chosenIn(decision)
+function consequences(decision: RecordedDecision, { state }: DecisionRecord): string[] {
+  const isOpen = state === 'unanswered'
+  const subjects = isOpen ? branchesIn(decision).filter(({ recommended }) => recommended) : chosenIn(decision)
   return subjects.flatMap(option => {
     const { pros, cons, report, recommended } = option
     const reversible = report?.reversible ?? option.reversible
+    const files = filesOf(report?.changes ?? [])
     const revisit = recommended && decision.conclusion?.wouldChangeIf
     const items = present(
       ...pros.map(pro => after('Good:', pro)),
       ...cons.map(con => after('Bad:', con)),
       ...(report?.risks ?? []).map(risk => after('Risk:', risk)),
       ...(report?.unknowns ?? []).map(unknown => after('Unknown:', unknown)),
-      report && report.changes.length > 0 && expectedChange(report.changes),
-      reversible && `Reversibility: ${reversibility(reversible).text}`,
+      files.length > 0 && `Expected to change: ${files.map(code).join(', ')}`,
+      reversible && undoing(reversible),
       revisit && after('Revisit if:', revisit),
     )
-    const lead = isOpen ? `If ${bold(nameOf(option))} is chosen:` : subjects.length > 1 && `Of ${bold(nameOf(option))}:`
+    const lead = isOpen ? `If ${boldName(option)} is chosen:` : subjects.length > 1 && `Of ${boldName(option)}:`
     return items.length > 0 ? present(lead, list(items)) : []
   })
-}
-
-function expectedChange(changes: Change[]): string {
-  const paths = [...new Set(changes.map(({ path }) => path))]
-  return `Expected to change: ${paths.map(code).join(', ')}`
 }

@@ -15,20 +15,15 @@ export type Button = {
   action: Action
 }
 
+type FieldId = 'other' | 'note' | 'ask' | 'given'
+
 export type Block =
   /** Wraps. `lead` stands before the first line, and later lines are indented to match. */
   | { kind: 'text'; lead?: Span; spans: Span[] }
   /** One line that wraps: buttons, then a remark. */
   | { kind: 'buttons'; lead?: Span; buttons: Button[]; spans?: Span[] }
   /** A one-line field. `key` moves into it, and Enter sends `{ type: id, text }`. */
-  | {
-      kind: 'input'
-      id: 'other' | 'note' | 'ask' | 'given'
-      key: string
-      label: string
-      placeholder: string
-      value: string
-    }
+  | { kind: 'input'; id: FieldId; key: string; label: string; placeholder: string; value: string }
   /** Blocks that are scrolled into sight together. */
   | { kind: 'box'; id: string; border?: Tone; blocks: Block[] }
   /** Cells side by side, two columns apart. The first ones have `widths`, and the others share the rest equally. */
@@ -69,8 +64,25 @@ export function line(...spans: Span[]): Block {
   return { kind: 'text', spans }
 }
 
-export function led(lead: Span, ...spans: Span[]): Block {
+/** A line after a sign or an indent. */
+export function withLead(lead: Span, ...spans: Span[]): Block {
   return { kind: 'text', lead, spans }
+}
+
+export function bullet(...spans: Span[]): Block {
+  return withLead(span('• ', 'dim'), ...spans)
+}
+
+export function warning(content: string): Block {
+  return withLead(span('! ', 'warn'), span(content, 'warn'))
+}
+
+export function row(cells: Block[][], widths?: number[]): Block {
+  return { kind: 'row', widths, cells }
+}
+
+export function field(id: FieldId, key: string, label: string, placeholder: string, value = ''): Block {
+  return { kind: 'input', id, key, label, placeholder, value: printable(value) }
 }
 
 export function button(id: string, label: string, action: Action, key?: string): Button {
@@ -115,8 +127,4 @@ export function oneLine(content: string, most = Number.POSITIVE_INFINITY): strin
 /** The items of `list` that are there, for lists written with `condition && item`. */
 export function present<T>(...list: (T | false | null | undefined | '')[]): T[] {
   return list.filter((item): item is T => Boolean(item))
-}
-
-export function inGroups<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size))
 }

@@ -1,5 +1,5 @@
 import { type Change, type ChangeLine, changeLines } from '../../../core/session.ts'
-import { type Block, gap, led, oneLine, present, prose, type Span, span, type Tone } from './blocks.ts'
+import { type Block, bullet, gap, oneLine, present, prose, type Span, span, type Tone, withLead } from './blocks.ts'
 import { lineCounts } from './marks.ts'
 import { shorten } from './measure.ts'
 
@@ -18,7 +18,7 @@ export const hasDiff = (change: Change): boolean => changeLines(change).length >
 /** One proposed change: its file, what it does, its size, and whether it applies. */
 export function changeHeading(change: Change, columns: number): Block {
   const path = span(shorten(oneLine(change.path), columns - 4), 'accent')
-  return led(span('• ', 'dim'), path, ...lineCounts([change]), ...prose(` ${change.what}`), ...checkMark(change))
+  return bullet(path, ...lineCounts([change]), ...prose(` ${change.what}`), ...checkMark(change))
 }
 
 function checkMark({ applies, problem }: Change): Span[] {
@@ -35,9 +35,9 @@ export function diffBlocks(changes: Change[], columns: number): Block[] {
       changeHeading(change, columns),
       ...lines.slice(0, mostLines).map(({ kind, text }) => {
         const [sign, tone] = signs[kind]
-        return led(span(`  ${sign} `, tone), span(text.replaceAll('\t', '  '), tone))
+        return withLead(span(`  ${sign} `, tone), span(text.replaceAll('\t', '  '), tone))
       }),
-      rest > 0 && led(span('  ⋮ ', 'dim'), span(`and ${rest} more lines, which dtree export has`, 'warn')),
+      rest > 0 && withLead(span('  ⋮ ', 'dim'), span(`and ${rest} more lines, which dtree export has`, 'warn')),
       lines.length > 0 && gap,
     )
   })

@@ -1,14 +1,15 @@
 import { type CheckedReport, exploredIn, type Key } from '../../../core/session.ts'
-import { type Block, buttons, line, oneLine, prose, text } from './blocks.ts'
+import { type Block, bullet, buttons, line, oneLine, prose, text } from './blocks.ts'
 import { fitLine, sizeMark } from './marks.ts'
 import { shorten } from './measure.ts'
 import { reportButton } from './option.ts'
-import { bullets } from './report.ts'
 import type { ViewState } from './state.ts'
 import { type Aspect, optionTable } from './table.ts'
-import { reversibility } from './words.ts'
+import { filesOf, questionAt, reversibility } from './words.ts'
 
-const listed = (items: string[]): Block[] => (items.length > 0 ? bullets(items) : [text('none', 'dim')])
+function listed(items: string[]): Block[] {
+  return items.length > 0 ? items.map(item => bullet(...prose(item))) : [text('none', 'dim')]
+}
 
 /** The explored options of one decision, side by side. */
 export function compareBlocks(state: ViewState, choice: Key): Block[] {
@@ -19,17 +20,17 @@ export function compareBlocks(state: ViewState, choice: Key): Block[] {
   })
   const aspects: Aspect[] = [
     { name: 'Fit', cell: key => [line(...fitLine(state, key))] },
-    ofReport('Undo', ({ reversible }) => [line(reversibility(reversible))]),
+    ofReport('Undo', ({ reversible }) => [line(reversibility[reversible])]),
     ofReport('Size', ({ changes }, columns) => [
       line(...sizeMark(changes)),
-      ...[...new Set(changes.map(({ path }) => path))].map(path => text(shorten(oneLine(path), columns), 'dim')),
+      ...filesOf(changes).map(path => text(shorten(oneLine(path), columns), 'dim')),
     ]),
     ofReport('Risks', ({ risks }) => listed(risks)),
     ofReport('Unknowns', ({ unknowns }) => listed(unknowns)),
     { name: '', cell: key => [buttons([reportButton(key)])] },
   ]
   return [
-    line(...prose(`Compare: ${oneLine(tree.choices[choice]?.question ?? '')}`, 'strong')),
+    line(...prose(`Compare: ${questionAt(tree, choice)}`, 'strong')),
     ...optionTable(state, choice, exploredIn(tree, choice), aspects),
   ]
 }

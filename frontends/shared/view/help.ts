@@ -1,4 +1,4 @@
-import { type Block, led, span, text } from './blocks.ts'
+import { type Block, span, text, withLead } from './blocks.ts'
 
 type Keys = Record<string, string>
 
@@ -26,6 +26,6 @@ export function helpBlocks(own: { y: string; p: string; moving: Keys }): Block[]
   const groups = { Deciding: deciding, Looking: looking, Answering: answering, Moving: own.moving }
   return Object.entries(groups).flatMap(([title, keys]) => [
     text(title, 'strong'),
-    ...Object.entries(keys).map(([key, what]) => led(span(key.padEnd(12), 'accent'), span(what))),
+    ...Object.entries(keys).map(([key, what]) => withLead(span(key.padEnd(12), 'accent'), span(what))),
   ])
 }

@@ -1,7 +1,7 @@
-import { branchKeys, type Key, optionAt, rootKeys } from '../../../core/session.ts'
+import { branchKeys, type Key, rootKeys } from '../../../core/session.ts'
 import { isPicked } from '../navigation.ts'
-import { type Block, button, led, oneLine, present, prose, span, text } from './blocks.ts'
-import { starMark, stateMark } from './marks.ts'
+import { type Block, oneLine, present, prose, span, text, withLead } from './blocks.ts'
+import { openButton, starMark, stateMark } from './marks.ts'
 import { clamp } from './measure.ts'
 import type { ViewState } from './state.ts'
 import { optionName, withoutTicks } from './words.ts'
@@ -11,17 +11,15 @@ export function mapBlocks(state: ViewState): Block[] {
   const { tree, columns } = state
   const roots = rootKeys(tree).flatMap((key): Block[] => {
     const question = oneLine(withoutTicks(tree.choices[key]?.question ?? 'The question'), Math.max(10, columns - 6))
-    return [
-      { kind: 'buttons', buttons: [button(`open:${key}`, question, { type: 'open', key })] },
-      ...rows(state, key, ''),
-    ]
+    return [{ kind: 'buttons', buttons: [openButton(key, question)] }, ...rows(state, key, '')]
   })
   return [text('Map', 'strong'), ...roots]
 }
 
+/** `trunk` is the drawing of the branches above, which each row starts with. */
 function rows(state: ViewState, choice: Key, trunk: string): Block[] {
   const { tree, navigation, columns } = state
-  const keys = branchKeys(tree, choice).filter(key => optionAt(tree, key))
+  const keys = branchKeys(tree, choice)
   return keys.flatMap((key, index) => {
     const isLast = index === keys.length - 1
     const below = `${trunk}${isLast ? '   ' : '│  '}`
@@ -33,15 +31,11 @@ function rows(state: ViewState, choice: Key, trunk: string): Block[] {
       isPicked(tree, navigation.draft, key) && span(' ● picked', 'accent'),
     )
     const name = optionName(tree, key, Math.max(10, columns - trunk.length - 36))
+    const twig = span(`${trunk}${isLast ? '└─' : '├─'} `, 'dim')
+    const question = next && clamp(prose(next.question, 'dim'), Math.max(10, columns - below.length - 1), 1)
     return present<Block>(
-      {
-        kind: 'buttons',
-        lead: span(`${trunk}${isLast ? '└─' : '├─'} `, 'dim'),
-        buttons: [button(`open:${key}`, name, { type: 'open', key })],
-        spans: marks,
-      },
-      next &&
-        led(span(below, 'dim'), ...clamp(prose(next.question, 'dim'), Math.max(10, columns - below.length - 1), 1)),
+      { kind: 'buttons', lead: twig, buttons: [openButton(key, name)], spans: marks },
+      question && withLead(span(below, 'dim'), ...question),
       ...rows(state, key, below),
     )
   })

@@ -4,6 +4,7 @@ import {
   type Fit,
   fitOf,
   isActive,
+  isSet,
   type Key,
   letterOf,
   madeWithout,
@@ -13,8 +14,8 @@ import {
   whyStarLost,
 } from '../../../core/session.ts'
 import { isPicked } from '../navigation.ts'
-import { type Block, button, present, prose, type Span, span } from './blocks.ts'
-import type { ViewState } from './state.ts'
+import { type Block, type Button, button, present, prose, type Span, span } from './blocks.ts'
+import { isPrintout, type ViewState } from './state.ts'
 import { labelAt, plural } from './words.ts'
 
 // How an option is marked, wherever it shows. Each mark is a sign and a word, so that it reads without colour.
@@ -56,17 +57,22 @@ export function starMark({ tree }: ViewState, key: Key): Span | undefined {
 }
 
 /** Whether the option is picked, and its name, which picks it. A set has no letter to press. */
-export function pickButton({ tree, navigation, rows }: ViewState, key: Key, columns?: number): Block {
+export function pickButton(state: ViewState, key: Key, columns?: number, spans?: Span[]): Block {
+  const { tree, navigation } = state
   const [on, off] = tree.choices[parentOf(key)]?.multiSelect ? ['☒ ', '☐ '] : ['● ', '○ ']
-  const letter = letterOf(key).toLowerCase()
-  const unpicked = rows === undefined ? undefined : span(off, 'dim')
+  const letter = isSet(key) ? undefined : letterOf(key).toLowerCase()
+  const unpicked = isPrintout(state) ? undefined : span(off, 'dim')
   return {
     kind: 'buttons',
     lead: isPicked(tree, navigation.draft, key) ? span(on, 'accent') : unpicked,
-    buttons: [
-      button(`pick:${key}`, labelAt(tree, key, columns), { type: 'pick', key }, letter.length > 1 ? undefined : letter),
-    ],
+    buttons: [button(`pick:${key}`, labelAt(tree, key, columns), { type: 'pick', key }, letter)],
+    spans,
   }
+}
+
+/** Goes to a question or to a report. */
+export function openButton(key: Key, label: string, hotkey?: string): Button {
+  return button(`open:${key}`, label, { type: 'open', key }, hotkey)
 }
 
 /** The lines added and removed. Nothing for changes that were given only in words. */

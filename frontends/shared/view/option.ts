@@ -1,59 +1,87 @@
-import { currentRun, isActive, isSet, type Key, letterOf, optionAt } from '../../../core/session.ts'
-import { type Block, type Button, button, buttons, led, line, present, prose, type Span, span } from './blocks.ts'
+import { branchKeys, currentRun, isSet, isUnderWay, type Key, letterOf, optionAt } from '../../../core/session.ts'
+import {
+  type Block,
+  type Button,
+  button,
+  buttons,
+  line,
+  present,
+  prose,
+  row,
+  type Span,
+  span,
+  withLead,
+} from './blocks.ts'
 import { fitLine, pickButton, sizeMark, starMark } from './marks.ts'
 import { buttonWidth, clamp, widthOf } from './measure.ts'
 import { type Progress, progressOf } from './progress.ts'
-import type { ViewState } from './state.ts'
+import { isPrintout, type ViewState } from './state.ts'
 import { labelAt, reversibility } from './words.ts'
 
 /** `lines` is the most that any one sentence may take. */
 export type Density = { lines: number; hasDetails?: boolean }
 
-/** The mark of a pick and the letter, before a label. */
+/** As wide as the mark of a pick and the letter, which stand before a label. */
 const indent = '     '
 const widestButton = buttonWidth(button('', 'Explore A+B', { type: 'back' }))
 /** A longer label is shortened before a button is dropped for it. */
 const fairLabel = 28
+/** Before a label gets narrower than this, the marks go below it. */
+const narrowestLabel = 10
 
-/** A box for each option: a line of a table, one on where it stands, and its details if they are wanted. */
-export function optionBoxes(state: ViewState, keys: Key[], density: Density): Block[] {
-  const { tree, columns, rows } = state
-  const marks = keys.map(key => [undoMark(state, key), starMark(state, key)])
-  const widest = (texts: string[]): number => Math.max(0, ...texts.map(widthOf))
-  const markWidths = [0, 1].map(at => widest(marks.map(each => each[at]?.text ?? '')))
-  const longest = widest(keys.map(key => labelAt(tree, key))) + (keys.some(isSet) ? 1 : 0)
-  const room = markWidths.reduce((left, width) => left - (width && width + 2), columns - indent.length)
-  const hasButtons = room - widestButton - 2 >= Math.min(longest, fairLabel)
-  const label = rows === undefined ? longest : Math.min(longest, hasButtons ? room - widestButton - 2 : room)
-  // Too narrow for a table, the marks go below the label.
-  const isTable = label >= Math.min(longest, 10)
+/** The columns of the options' first lines. A mark that no option has is 0 wide. */
+type Table = { label: number; marks: number[]; hasButtons: boolean }
 
-  return keys.map((key, at): Block => {
-    const status = statusOf(state, key)
-    const labelRoom = isTable ? label - Number(isSet(key)) : columns - indent.length
-    const title = pickButton(state, key, labelRoom)
-    const cells = (marks[at] ?? []).flatMap((mark, column) => (markWidths[column] ? [present(mark && line(mark))] : []))
-    const offer = present(hasButtons && status.button && buttons([status.button]))
-    const widths = [indent.length + label, ...markWidths.filter(Boolean)]
-    const isCut = labelAt(tree, key, labelRoom) !== labelAt(tree, key)
-    const sentence = (spans: Span[]): Block =>
-      led(span(indent), ...clamp(spans, columns - indent.length, density.lines))
-    const blocks = present<Block>(
-      ...(isTable
-        ? [{ kind: 'row', widths, cells: [[title], ...cells, ...(hasButtons ? [offer] : [])] } satisfies Block]
-        : [title, ...present(...(marks[at] ?? [])).map(mark => sentence([mark]))]),
-      density.hasDetails && isCut && sentence([span(labelAt(tree, key), 'strong')]),
-      status.spans.length > 0 && sentence(status.spans),
-      ...(density.hasDetails ? detailBlocks(state, key, status.isMeaning) : []),
-    )
-    return { kind: 'box', id: key, blocks }
-  })
+/** A box for each option: its line of a table, one on where it stands, and its details if they are wanted. */
+export function optionBoxes(state: ViewState, choice: Key, density: Density): Block[] {
+  const keys = branchKeys(state.tree, choice)
+  const table = tableFor(state, keys)
+  return keys.map(key => ({ kind: 'box', id: key, blocks: optionBlocks(state, key, table, density) }))
+}
+
+/** Undefined if the screen is too narrow for one. */
+function tableFor(state: ViewState, keys: Key[]): Table | undefined {
+  const widest = (textOf: (key: Key) => string | undefined): number =>
+    Math.max(0, ...keys.map(key => widthOf(textOf(key) ?? '')))
+  const marks = [undoMark, starMark].map(mark => widest(key => mark(state, key)?.text))
+  // A set has no letter to press, and such a button is drawn one column wider.
+  const longest = widest(key => labelAt(state.tree, key)) + (keys.some(isSet) ? 1 : 0)
+  const room = marks.reduce((left, width) => left - (width && width + 2), state.columns - indent.length)
+  const besideButton = room - widestButton - 2
+  const hasButtons = besideButton >= Math.min(longest, fairLabel)
+  const label = isPrintout(state) ? longest : Math.min(longest, hasButtons ? besideButton : room)
+  return label >= Math.min(longest, narrowestLabel) ? { label, marks, hasButtons } : undefined
+}
+
+function optionBlocks(state: ViewState, key: Key, table: Table | undefined, { lines, hasDetails }: Density): Block[] {
+  const { tree, columns } = state
+  const sentence = (...spans: Span[]): Block => withLead(span(indent), ...clamp(spans, columns - indent.length, lines))
+  const status = statusOf(state, key)
+  const marks = [undoMark(state, key), starMark(state, key)]
+  const labelRoom = table ? table.label - Number(isSet(key)) : columns - indent.length
+  const title = pickButton(state, key, labelRoom)
+  const isCut = labelAt(tree, key, labelRoom) !== labelAt(tree, key)
+  const heading = table
+    ? [tableRow(table, title, marks, status.button)]
+    : [title, ...present(...marks).map(mark => sentence(mark))]
+  return present(
+    ...heading,
+    hasDetails && isCut && sentence(span(labelAt(tree, key), 'strong')),
+    status.spans.length > 0 && sentence(...status.spans),
+    ...(hasDetails ? detailBlocks(state, key, status.isMeaning) : []),
+  )
+}
+
+function tableRow(table: Table, title: Block, marks: (Span | undefined)[], offer: Button | undefined): Block {
+  const markCells = marks.filter((_, at) => table.marks[at]).map(mark => present(mark && line(mark)))
+  const offerCell = table.hasButtons && present(offer && buttons([offer]))
+  return row(present([title], ...markCells, offerCell), [indent.length + table.label, ...table.marks.filter(Boolean)])
 }
 
 /** A fork has looked at the code, so its word on this counts over the explanation's. */
 function undoMark({ tree }: ViewState, key: Key): Span | undefined {
   const reversible = tree.findings[key]?.report.reversible ?? optionAt(tree, key)?.reversible
-  return reversible && reversibility(reversible)
+  return reversible && reversibility[reversible]
 }
 
 /** The one line that says most about an option now, and the one thing to do next with it. */
@@ -78,13 +106,15 @@ export function reportButton(key: Key): Button {
 
 function detailBlocks({ tree }: ViewState, key: Key, isMeaningShown = false): Block[] {
   const { meaning, leadsTo, pros = [], cons = [], preview } = optionAt(tree, key) ?? {}
-  const report = isActive(currentRun(tree, 'explore', key)) ? undefined : tree.findings[key]?.report
+  const report = isUnderWay(tree, 'explore', key) ? undefined : tree.findings[key]?.report
   return present(
-    meaning && !isMeaningShown && led(span(indent), ...prose(meaning)),
-    leadsTo && led(span(`${indent}→ `, 'dim'), ...prose(leadsTo)),
-    ...pros.map(pro => led(span(`${indent}+ `, 'good'), ...prose(pro))),
-    ...cons.map(con => led(span(`${indent}- `, 'bad'), ...prose(con))),
-    report && led(span(`${indent}± `, 'dim'), ...sizeMark(report.changes)),
-    ...(preview?.replaceAll('\t', '  ').split('\n') ?? []).map(each => led(span(`${indent}│ `, 'dim'), span(each))),
+    meaning && !isMeaningShown && withLead(span(indent), ...prose(meaning)),
+    leadsTo && withLead(span(`${indent}→ `, 'dim'), ...prose(leadsTo)),
+    ...pros.map(pro => withLead(span(`${indent}+ `, 'good'), ...prose(pro))),
+    ...cons.map(con => withLead(span(`${indent}- `, 'bad'), ...prose(con))),
+    report && withLead(span(`${indent}± `, 'dim'), ...sizeMark(report.changes)),
+    ...(preview?.replaceAll('\t', '  ').split('\n') ?? []).map(each =>
+      withLead(span(`${indent}│ `, 'dim'), span(each)),
+    ),
   )
 }

@@ -19,23 +19,20 @@ export function progressOf(state: ViewState, run: Run | undefined, retry: Action
     return { spans: [span(`✗ ${subject}${run.failure.message}`, tone)], button: again }
   }
   const call = run.calls.at(-1)
-  const waiting = run.kind === 'conclude' ? '◌ The conclusion follows the reports' : '◌ Waiting for its turn'
-  const doneLast =
+  const lastCall =
     call && `${call.refusal ? 'refused: ' : ''}${callSummary(call, tree.cwd, Math.max(12, columns - 44))}`
   return {
-    spans: present(
-      span(
-        run.state === 'queued'
-          ? waiting
-          : `◐ ${run.kind === 'ask' ? 'Answering' : doing[run.kind]} ${elapsed(run, now)}`,
-        'accent',
-      ),
-      doneLast && span(`  ${doneLast}`, 'dim'),
-    ),
+    spans: present(span(activity(run, now), 'accent'), lastCall && span(`  ${lastCall}`, 'dim')),
     button: button(`stop:${id}`, 'Stop', { type: 'stop', key: run.key }),
   }
 }
 
+function activity(run: Run, now: number): string {
+  if (run.state === 'running') return `◐ ${run.kind === 'ask' ? 'Answering' : doing[run.kind]} ${elapsed(run, now)}`
+  return run.kind === 'conclude' ? '◌ The conclusion follows the reports' : '◌ Waiting for its turn'
+}
+
+/** The same, as lines of their own. */
 export function progress(state: ViewState, run: Run | undefined, retry: Action): Block[] {
   const shown = progressOf(state, run, retry)
   if (!shown) return []

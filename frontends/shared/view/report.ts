@@ -3,31 +3,44 @@ import {
   type Call,
   type CheckedReport,
   currentRun,
-  isActive,
+  isUnderWay,
   type Key,
   madeWithout,
   optionAt,
   reportRun,
 } from '../../../core/session.ts'
-import { type Block, button, buttons, gap, led, line, oneLine, present, prose, span, text } from './blocks.ts'
+import {
+  type Block,
+  bullet,
+  button,
+  buttons,
+  field,
+  gap,
+  line,
+  oneLine,
+  present,
+  prose,
+  span,
+  text,
+  warning,
+  withLead,
+} from './blocks.ts'
 import { changeHeading, diffBlocks } from './changes.ts'
 import { fitLine, sizeMark, starMark } from './marks.ts'
 import { shorten } from './measure.ts'
 import { progress } from './progress.ts'
-import type { ViewState } from './state.ts'
+import { isPrintout, type ViewState } from './state.ts'
 import { callSummary, elapsed, plural, reversibility, usageSummary } from './words.ts'
 
 function section(title: string, blocks: Block[]): Block[] {
   return blocks.length === 0 ? [] : [gap, text(title, 'strong'), ...blocks]
 }
 
-export const bullets = (items: string[]): Block[] => items.map(item => led(span('• ', 'dim'), ...prose(item)))
-
-const warning = (content: string): Block => led(span('! ', 'warn'), span(content, 'warn'))
+const bullets = (items: string[]): Block[] => items.map(item => bullet(...prose(item)))
 
 /** One option's branch: its progress, or what its fork found. */
 export function reportBlocks(state: ViewState, key: Key): Block[] {
-  const { tree, columns, rows } = state
+  const { tree, columns } = state
   const finding = tree.findings[key]
   const run = currentRun(tree, 'explore', key)
   const underWay = progress(state, run, { type: 'explore', key, again: true })
@@ -42,20 +55,19 @@ export function reportBlocks(state: ViewState, key: Key): Block[] {
   const { report } = finding
   const star = starMark(state, key)
   const dot = span(' · ', 'dim')
-  const changes =
-    rows === undefined ? diffBlocks(report.changes, Infinity) : report.changes.map(each => changeHeading(each, columns))
+  const changes = isPrintout(state)
+    ? diffBlocks(report.changes, Infinity)
+    : report.changes.map(each => changeHeading(each, columns))
+  const steps = report.steps.map((step, index) => withLead(span(`${index + 1}. `, 'dim'), ...prose(step)))
   return present(
     ...underWay,
     ...outdatedBlocks(state, key, underWay.length === 0),
     ...finding.notes.map(warning),
     report.fit && line(...fitLine(state, key)),
     line(...prose(report.outcome)),
-    line(reversibility(report.reversible), dot, ...sizeMark(report.changes), ...(star ? [dot, star] : [])),
+    line(reversibility[report.reversible], dot, ...sizeMark(report.changes), ...(star ? [dot, star] : [])),
     ...followUpBlocks(state, key),
-    ...section(
-      'Steps',
-      report.steps.map((step, index) => led(span(`${index + 1}. `, 'dim'), ...prose(step))),
-    ),
+    ...section('Steps', steps),
     ...section('Proposed changes', changes),
     ...section('Risks', bullets(report.risks)),
     ...section('Unknowns', bullets(report.unknowns)),
@@ -68,25 +80,23 @@ function outdatedBlocks({ tree, stale }: ViewState, key: Key, offerAgain: boolea
   const files = stale[key]?.map(path => relative(tree.cwd, path))
   const untold = madeWithout(tree, key)
   const said = tree.findings[key]?.madeBefore
-  if (!files && untold.length === 0 && said === undefined) return []
-  return present(
+  const warnings = present(
     said !== undefined && warning(`Made earlier${said && `, before you said: ${oneLine(said, 200)}`}`),
     files && warning(`Stale: ${files.join(', ')} changed after this report.`),
     untold.length > 0 && warning(`Made without: ${untold.join('; ')}`),
-    offerAgain &&
-      !tree.closed &&
-      buttons([button(`again:${key}`, 'Explore again', { type: 'explore', key, again: true })]),
   )
+  const again = button(`again:${key}`, 'Explore again', { type: 'explore', key, again: true })
+  return warnings.length > 0 && offerAgain && !tree.closed ? [...warnings, buttons([again])] : warnings
 }
 
-function citationBlocks({ columns, rows }: ViewState, evidence: CheckedReport['evidence'], indent = ''): Block[] {
+function citationBlocks(state: ViewState, evidence: CheckedReport['evidence'], indent = ''): Block[] {
   return evidence.flatMap(({ path, line, quote, claim, verified }) => [
-    led(
+    withLead(
       verified ? span(`${indent}✓ verified `, 'good') : span(`${indent}✗ not verified `, 'bad'),
-      span(`${rows === undefined ? path : shorten(oneLine(path), columns - 26)}:${line} `, 'accent'),
+      span(`${isPrintout(state) ? path : shorten(oneLine(path), state.columns - 26)}:${line} `, 'accent'),
       ...prose(claim),
     ),
-    led(span(`${indent}  │ `, 'dim'), span(oneLine(quote, 200), 'dim')),
+    withLead(span(`${indent}  │ `, 'dim'), span(oneLine(quote, 200), 'dim')),
   ])
 }
 
@@ -94,47 +104,51 @@ function citationBlocks({ columns, rows }: ViewState, evidence: CheckedReport['e
 function followUpBlocks(state: ViewState, key: Key): Block[] {
   const { tree } = state
   const run = currentRun(tree, 'ask', key)
-  const asked = (question: string): Block[] => [gap, led(span('> ', 'accent'), span(question, 'strong'))]
+  const asked = (question: string): Block[] => [gap, withLead(span('> ', 'accent'), span(question, 'strong'))]
   const pending = run?.question === undefined ? [] : progress(state, run, { type: 'ask', text: run.question })
-  const mayAsk = !tree.closed && !isActive(run) && !isActive(currentRun(tree, 'explore', key))
-  return present<Block>(
+  const mayAsk = !tree.closed && !isUnderWay(tree, 'ask', key) && !isUnderWay(tree, 'explore', key)
+  return present(
     ...(tree.findings[key]?.followUps ?? []).flatMap(({ question, answer, evidence }) => [
       ...asked(question),
-      led(span('  '), ...prose(answer)),
+      withLead(span('  '), ...prose(answer)),
       ...citationBlocks(state, evidence, '  '),
     ]),
     ...(pending.length > 0 ? [...asked(run?.question ?? ''), ...pending] : []),
-    mayAsk && { kind: 'input', id: 'ask', key: '>', label: 'Ask', placeholder: 'a follow-up question', value: '' },
+    mayAsk && field('ask', '>', 'Ask', 'a follow-up question'),
   )
 }
 
-/** What the fork was refused and what it cost. On a screen the refusals fold to a line, as the guard view has them all. */
-function forkBlocks({ tree, now, columns, rows }: ViewState, key: Key): Block[] {
+/** What the fork was refused, and what it cost. */
+function forkBlocks(state: ViewState, key: Key): Block[] {
+  const { tree, now } = state
   const run = reportRun(tree, key)
   if (!run || tree.findings[key]?.madeBefore !== undefined) return []
-  const refused = run.calls.filter(call => call.refusal)
-  const [first] = refused
-  const more = refused.length > 1 ? `, and ${refused.length - 1} more` : ''
-  const folded = first && text(`✗ refused ${callSummary(first, tree.cwd, Math.max(12, columns - 32))}${more}`, 'dim')
   const cost = present(plural(run.calls.length, 'call'), elapsed(run, now), run.usage && usageSummary(run.usage))
-  const listed = section(
-    'Refused by the guard',
-    refused.map(call => callBlock(call, tree.cwd)),
-  )
-  return present(
-    ...(rows === undefined ? [...listed, gap] : [gap, folded]),
-    text(`This fork: ${cost.join(', ')}`, 'dim'),
-  )
+  return [...refusalBlocks(state, run.calls), text(`This fork: ${cost.join(', ')}`, 'dim')]
+}
+
+/** On a screen the refusals fold to one line, as the guard view has them all. */
+function refusalBlocks(state: ViewState, calls: Call[]): Block[] {
+  const { tree, columns } = state
+  const refused = calls.filter(call => call.refusal)
+  const [first, ...others] = refused
+  if (!first) return [gap]
+  if (isPrintout(state)) {
+    const all = refused.map(call => callBlock(call, tree.cwd))
+    return [...section('Refused by the guard', all), gap]
+  }
+  const more = others.length > 0 ? `, and ${others.length} more` : ''
+  return [gap, text(`✗ refused ${callSummary(first, tree.cwd, Math.max(12, columns - 32))}${more}`, 'dim')]
 }
 
 function callBlock(call: Call, cwd: string): Block {
   const summary = span(callSummary(call, cwd))
-  if (!call.refusal) return led(span('✓ allowed ', 'good'), summary)
-  return led(span('✗ refused ', 'bad'), summary, span(` (${call.refusal})`, 'dim'))
+  if (!call.refusal) return withLead(span('✓ allowed ', 'good'), summary)
+  return withLead(span('✗ refused ', 'bad'), summary, span(` (${call.refusal})`, 'dim'))
 }
 
 /** The guard view: each call of the option's latest fork and of the follow-ups since, with its verdict. */
-export function callsBlocks({ tree }: ViewState, key: Key): Block[] {
+export function guardScreenBlocks({ tree }: ViewState, key: Key): Block[] {
   const explored = currentRun(tree, 'explore', key)
   if (!explored) return []
   if (explored.state === 'done' && tree.findings[key]?.madeBefore !== undefined) {

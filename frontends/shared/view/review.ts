@@ -1,18 +1,22 @@
 import {
-  type Answer,
+  type ComposedAnswer,
   composeAnswer,
   fitOf,
+  isBeingSent,
   type Key,
   parentOf,
   starIn,
   type Tree,
   unanswered,
 } from '../../../core/session.ts'
-import { type Block, button, buttons, gap, led, oneLine, present, span, text } from './blocks.ts'
+import { type Block, button, buttons, field, gap, oneLine, present, span, text, warning, withLead } from './blocks.ts'
+import { openButton } from './marks.ts'
 import type { ViewState } from './state.ts'
-import { optionName } from './words.ts'
+import { labelAt, optionName, questionAt } from './words.ts'
 
-export function draftAnswer({ tree, navigation, stale }: ViewState): Omit<Answer, 'id'> | undefined {
+const gistCharacters = 70
+
+export function draftAnswer({ tree, navigation, stale }: ViewState): ComposedAnswer | undefined {
   return composeAnswer(tree, navigation.draft, Object.keys(stale))
 }
 
@@ -23,28 +27,24 @@ export function reviewBlocks(state: ViewState): Block[] {
   const answer = draftAnswer(state)
   if (!answer) {
     const open = unanswered(tree, draft).map(key =>
-      buttons([button(`open:${key}`, oneLine(tree.choices[key]?.question ?? '', 70), { type: 'open', key }, key)]),
+      buttons([openButton(key, oneLine(questionAt(tree, key), gistCharacters), key)]),
     )
     return [text('Every question needs an answer. Still open:', 'warn'), ...open]
   }
   const toggled = { ...navigation, draft: { ...draft, withFindings: !draft.withFindings } }
   const hasFindings = draftAnswer({ ...state, navigation: toggled })?.text !== answer.text
   const toggle = draft.withFindings ? 'Leave the findings out' : 'Put the findings in'
+  const lines = answer.text.split('\n').map(each => (each ? text(each) : gap))
   return present<Block>(
     text('Your answer, as Claude will get it', 'strong'),
     ...answer.picks.flatMap(key => doubtsAbout(state, key)),
-    !tree.closed && { kind: 'input', id: 'note', key: 'n', label: 'Note', placeholder: 'optional', value: draft.note },
+    !tree.closed && field('note', 'n', 'Note', 'optional', draft.note),
     !tree.closed && hasFindings && buttons([button('findings', toggle, { type: 'toggle-findings' }, 'j')]),
-    {
-      kind: 'box',
-      id: 'answer',
-      border: 'accent',
-      blocks: answer.text.split('\n').map(each => (each ? text(each) : gap)),
-    },
+    { kind: 'box', id: 'answer', border: 'accent', blocks: lines },
   )
 }
 
-/** An option is picked in order to explore it, and stays picked whatever the fork then finds. */
+/** An option is often picked only in order to explore it, so the user is warned of one that the findings speak against. */
 function doubtsAbout({ tree }: ViewState, key: Key): Block[] {
   const star = starIn(tree, parentOf(key))
   const isOverruled = star?.by === 'conclusion' && star.key !== key
@@ -52,23 +52,30 @@ function doubtsAbout({ tree }: ViewState, key: Key): Block[] {
     fitOf(tree, key)?.level === 'blocked' && `${optionName(tree, key, 30)} is blocked.`,
     isOverruled && !tree.choices[parentOf(key)]?.multiSelect && `The conclusion is ${optionName(tree, star.key, 30)}.`,
   )
-  return present(doubts.length > 0 && led(span('! ', 'warn'), span(doubts.join(' '), 'warn')))
+  return present(doubts.length > 0 && warning(doubts.join(' ')))
 }
 
 /** What became of the answer, or of the question. */
-export function answerStatus({ answer, closed }: Tree): Block[] {
-  const first = (said: string): string => oneLine(said, 70)
+export function answerStatus(tree: Tree): Block[] {
+  const { answer, closed } = tree
   if (answer?.state === 'delivered')
-    return [led(span('✓ ', 'good'), span(`Sent to Claude: ${first(answer.text)}`, 'good'))]
-  if (answer?.state === 'waiting' || answer?.state === 'claimed') return [text('◐ Sending your answer', 'accent')]
-  const failure = answer?.state === 'failed' && text(`✗ Your answer was not sent: ${answer.why}.`, 'bad')
+    return [withLead(span('✓ ', 'good'), span(`Sent to Claude: ${gistOf(tree, answer.text)}`, 'good'))]
+  if (isBeingSent(tree)) return [text('◐ Sending your answer', 'accent')]
   if (closed?.askedAgain) return [text('Claude asked this again, and it goes on there.', 'dim')]
-  if (closed)
-    return present(
-      failure,
-      text(`This question is closed.${closed.reply ? ` You said: ${first(closed.reply)}` : ''}`, 'dim'),
-    )
+  const failure = answer?.state === 'failed' && text(`✗ Your answer was not sent: ${answer.why}.`, 'bad')
+  if (closed) {
+    const said = closed.reply ? ` You said: ${gistOf(tree, closed.reply)}` : ''
+    return present(failure, text(`This question is closed.${said}`, 'dim'))
+  }
   if (answer?.state === 'copied') return [text('Your answer was copied, not sent: paste it into Claude Code.', 'warn')]
   if (answer?.state === 'filled') return [text('Your answer is in the prompt: edit it there, and press Enter.', 'warn')]
   return present(failure)
+}
+
+/** A reply in one line. One that dtree composed goes on with findings, so it is named by its picks and its note. */
+function gistOf(tree: Tree, reply: string): string {
+  const { answer } = tree
+  if (answer?.text.trim() !== reply.trim()) return oneLine(reply, gistCharacters)
+  const labels = answer.picks.map(key => labelAt(tree, key)).join(', ')
+  return oneLine(present(labels, answer.note).join(' · '), gistCharacters)
 }

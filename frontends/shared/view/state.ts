@@ -7,17 +7,21 @@ export type ViewState = {
   tree: Tree
   navigation: Navigation
   columns: number
-  /** The rows that are in sight at once. Without it there is no limit, and nothing is left for later. */
+  /** The rows that are in sight at once. Without it, the view is a printout. */
   rows?: number
   now: number
   /** For each stale report, the cited files that have changed. */
   stale: Record<Key, string[]>
   /** The line about a close decision that was made before. */
   decidedBefore?: string
-  notices: string[]
-  spendCap: number
+  notices?: string[]
+  spendCap?: number
   likelyMiss?: LikelyMiss
-  canFill: boolean
+  /** Whether the front end can put text in Claude Code's prompt. */
+  canFill?: boolean
   /** Whether there are other questions of this conversation to go to. */
-  hasOthers: boolean
+  hasOthers?: boolean
 }
+
+/** Output such as a command's. Nobody can press a key for more, so it shows what a screen keeps behind one. */
+export const isPrintout = ({ rows }: ViewState): boolean => rows === undefined

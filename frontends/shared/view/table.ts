@@ -1,10 +1,11 @@
-import { branchKeys, type Key, optionAt } from '../../../core/session.ts'
-import { type Block, gap, inGroups, line, present, prose, type Span, span, text } from './blocks.ts'
+import { branchKeys, type Key } from '../../../core/session.ts'
+import { type Block, gap, line, present, prose, row, span, text } from './blocks.ts'
 import { pickButton, starMark, stateMark } from './marks.ts'
 import { widthOf } from './measure.ts'
-import type { ViewState } from './state.ts'
+import { isPrintout, type ViewState } from './state.ts'
 import { optionName } from './words.ts'
 
+/** One row of a table: what it compares, and its cell for an option. */
 export type Aspect = { name: string; cell: (key: Key, columns: number) => Block[] }
 
 const narrowestCell = 16
@@ -14,24 +15,24 @@ const widestName = 16
 
 /** A column for each of `keys`, and a row for each aspect. The decision's other options are named below. All can be picked. */
 export function optionTable(state: ViewState, choice: Key, keys: Key[], aspects: Aspect[]): Block[] {
-  const { tree, rows } = state
-  if (rows === undefined) return aspects.flatMap(aspect => asList(state, keys, aspect))
-  const others = branchKeys(tree, choice).filter(key => optionAt(tree, key) && !keys.includes(key))
-  const most = Math.max(1, Math.floor((state.columns + 2) / (narrowestCell + 2)))
-  const across = Math.max(1, Math.ceil(keys.length / Math.ceil(keys.length / most)) || 1)
-  return present<Block>(
-    ...inGroups(keys, across).flatMap(group => [gap, ...table(state, group, across, aspects)]),
+  if (isPrintout(state)) return aspects.flatMap(aspect => asList(state, keys, aspect))
+  const others = branchKeys(state.tree, choice).filter(key => !keys.includes(key))
+  // Options that do not fit side by side are spread evenly over several tables.
+  const mostAcross = Math.max(1, Math.floor((state.columns + 2) / (narrowestCell + 2)))
+  const tableCount = Math.ceil(keys.length / mostAcross)
+  const across = Math.ceil(keys.length / tableCount)
+  const groups = Array.from({ length: tableCount }, (_, at) => keys.slice(at * across, (at + 1) * across))
+  return present(
+    ...groups.flatMap(group => [gap, ...table(state, group, across, aspects)]),
     others.length > 0 && gap,
-    ...others.map(key => ({
-      ...pickButton(state, key, state.columns - 36),
-      spans: present(stateMark(state, key), ...starAfter(state, key)),
-    })),
+    ...others.map(key => otherOption(state, key)),
   )
 }
 
-function starAfter(state: ViewState, key: Key): Span[] {
+function otherOption(state: ViewState, key: Key): Block {
   const star = starMark(state, key)
-  return star ? [span('  '), star] : []
+  const spans = present(stateMark(state, key), star && span('  '), star)
+  return pickButton(state, key, state.columns - 36, spans)
 }
 
 /** The aspects are named at the left where there is room, and else above their rows. */
@@ -40,30 +41,22 @@ function table(state: ViewState, keys: Key[], across: number, aspects: Aspect[])
   const cellIn = (columns: number): number => Math.floor((columns + 2) / across) - 2
   const isNamedAtLeft = cellIn(state.columns - nameWidth - 2) >= fairCell
   const cell = cellIn(isNamedAtLeft ? state.columns - nameWidth - 2 : state.columns)
-  const row = (name: Block[], cells: Block[][]): Block[] =>
-    isNamedAtLeft ? [{ kind: 'row', widths: [nameWidth], cells: [name, ...cells] }] : [...name, { kind: 'row', cells }]
-  const titles = keys.map(key => {
+  const namedRow = (name: string, cellOf: Aspect['cell']): Block[] => {
+    const heading = present(name && line(...prose(name, 'strong')))
+    const cells = keys.map(key => cellOf(key, cell))
+    return isNamedAtLeft ? [row([heading, ...cells], [nameWidth])] : [...heading, row(cells)]
+  }
+  const title = (key: Key): Block[] => {
     const star = starMark(state, key)
     return present(pickButton(state, key, cell - 6), star && line(star))
-  })
+  }
   const rule = text('─'.repeat(state.columns), 'dim')
-  return [
-    ...row([], titles),
-    rule,
-    ...aspects.flatMap(({ name, cell: cellOf }) =>
-      row(
-        present(name && line(...prose(name, 'strong'))),
-        keys.map(key => cellOf(key, cell)),
-      ),
-    ),
-  ]
+  return [...namedRow('', title), rule, ...aspects.flatMap(aspect => namedRow(aspect.name, aspect.cell))]
 }
 
-/** For text that has no columns. */
+/** A printout has no columns. */
 function asList({ tree, columns }: ViewState, keys: Key[], { name, cell }: Aspect): Block[] {
   if (name === '') return []
-  const rows = keys.map(
-    (key): Block => ({ kind: 'row', cells: [[text(`  ${optionName(tree, key)}:`)], cell(key, columns)] }),
-  )
+  const rows = keys.map(key => row([[text(`  ${optionName(tree, key)}:`)], cell(key, columns)]))
   return [gap, line(...prose(name, 'strong')), ...rows]
 }

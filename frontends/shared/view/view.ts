@@ -2,6 +2,7 @@ import {
   currentRun,
   explainedAt,
   isRoot,
+  type Key,
   looksLikeQuestion,
   pathTo,
   picksIn,
@@ -13,7 +14,6 @@ import { choiceInView, standingPicks } from '../navigation.ts'
 import {
   type Block,
   type Button,
-  button,
   buttons,
   gap,
   line,
@@ -30,19 +30,20 @@ import { choiceBlocks } from './choice.ts'
 import { compareBlocks } from './compare.ts'
 import { conclusionBlocks } from './conclusion.ts'
 import { mapBlocks } from './map.ts'
+import { openButton } from './marks.ts'
 import { buttonRows, clamp, heightOf, widthOf } from './measure.ts'
-import { callsBlocks, reportBlocks } from './report.ts'
+import { guardScreenBlocks, reportBlocks } from './report.ts'
 import { answerStatus, reviewBlocks } from './review.ts'
-import type { ViewState } from './state.ts'
+import { isPrintout, type ViewState } from './state.ts'
 import { toolbar } from './toolbar.ts'
-import { dollars, missWarning, optionName, tokenCount, usageSummary, withoutTicks } from './words.ts'
+import { dollars, missWarning, optionName, questionAt, tokenCount, usageSummary, withoutTicks } from './words.ts'
 
 export function emptyView(notice = 'Claude is not waiting on a question. The next one will appear here.'): View {
   return { place: 'empty', toolbar: [], blocks: [text(notice, 'dim')], footer: [] }
 }
 
 export function treeView(state: ViewState): View {
-  const { id, tree, navigation, notices, columns, rows = Infinity } = state
+  const { id, tree, navigation, notices = [], columns, rows = Infinity } = state
   const keys = toolbar(state)
   const news = [
     ...notices.map(notice => text(notice, 'warn')),
@@ -63,36 +64,38 @@ export function treeView(state: ViewState): View {
 function screenBlocks(state: ViewState, rows: number): Block[] {
   const { tree, navigation, columns } = state
   const { at } = navigation
+  const choice = choiceInView(tree, navigation)
   switch (navigation.screen) {
     case 'map':
       return mapBlocks(state)
     case 'compare':
-      return compareBlocks(state, choiceInView(tree, navigation))
-    case 'conclusion': {
-      const choice = choiceInView(tree, navigation)
-      return [line(...prose(oneLine(tree.choices[choice]?.question ?? ''), 'dim')), ...conclusionBlocks(state, choice)]
-    }
+      return compareBlocks(state, choice)
+    case 'conclusion':
+      return [line(...prose(questionAt(tree, choice), 'dim')), ...conclusionBlocks(state, choice)]
     case 'review':
       return reviewBlocks(state)
     case 'calls':
-      return [breadcrumb(state), ...callsBlocks(state, at)]
+      return [breadcrumb(state), ...guardScreenBlocks(state, at)]
     case 'changes':
       return [breadcrumb(state), ...diffBlocks(tree.findings[at]?.report.changes ?? [], columns)]
     case 'node': {
-      const above = isRoot(at)
-        ? [...questionTabs(state), ...unexplained(state)]
-        : [
-            breadcrumb(state),
-            ...reportBlocks(state, at),
-            ...(tree.choices[at] ? [gap, text('The next decision', 'accent')] : []),
-          ]
-      return [...above, ...choiceBlocks(state, at, isRoot(at) ? rows - heightOf(above, columns) : rows)]
+      if (!isRoot(at)) return [breadcrumb(state), ...branchBlocks(state, at, rows)]
+      const above = [...questionTabs(state), ...unexplained(state)]
+      return [...above, ...choiceBlocks(state, at, rows - heightOf(above, columns))]
     }
   }
 }
 
-function breadcrumb({ tree, navigation: { at }, columns, rows }: ViewState): Block {
-  const room = rows === undefined ? Infinity : Math.floor(columns / 2)
+/** An option's report, and the decision that it leads to. */
+export function branchBlocks(state: ViewState, key: Key, rows?: number): Block[] {
+  const heading = state.tree.choices[key] ? [gap, text('The next decision', 'accent')] : []
+  return [...reportBlocks(state, key), ...heading, ...choiceBlocks(state, key, rows)]
+}
+
+function breadcrumb(state: ViewState): Block {
+  const { tree, navigation, columns } = state
+  const { at } = navigation
+  const room = isPrintout(state) ? Infinity : Math.floor(columns / 2)
   const trail = pathTo(at).map(key =>
     key === at ? span(` › ${optionName(tree, key, room)}`, 'strong') : span(` › ${optionName(tree, key, 20)}`, 'dim'),
   )
@@ -104,25 +107,19 @@ function questionTabs({ tree, navigation: { at, draft }, columns }: ViewState): 
   const roots = rootKeys(tree)
   const tabs = roots.map(key => {
     const { header, question = '' } = tree.choices[key] ?? {}
-    const name = oneLine(
-      withoutTicks(header || question),
-      header ? 20 : Math.max(12, Math.floor(columns / roots.length) - 10),
-    )
+    const room = header ? 20 : Math.max(12, Math.floor(columns / roots.length) - 10)
+    const name = oneLine(withoutTicks(header || question), room)
     const label = `${picksIn(tree, draft, key).length > 0 ? '☒' : '☐'} ${key === at ? `‹${name}›` : name}`
-    return button(`open:${key}`, label, { type: 'open', key }, key)
+    return openButton(key, label, key)
   })
   return roots.length > 1 ? [buttons(tabs)] : []
 }
 
+/** Until a reply is explained, its last paragraph stands for the question. */
 function unexplained({ tree, navigation: { at } }: ViewState): Block[] {
   if (tree.choices[at]) return []
-  const ending = oneLine(
-    tree.asking.text
-      .trim()
-      .split(/\n\s*\n/)
-      .at(-1) ?? '',
-    400,
-  )
+  const paragraphs = tree.asking.text.trim().split(/\n\s*\n/)
+  const ending = oneLine(paragraphs.at(-1) ?? '', 400)
   const offer =
     (tree.isDecision ?? looksLikeQuestion(tree.asking))
       ? 'This question has not been explained yet.'
@@ -136,7 +133,7 @@ function likelyCost({ likelyMiss }: ViewState, keys: Button[]): Block[] {
   return likelyMiss && maySpend ? [text(missWarning(likelyMiss), 'warn')] : []
 }
 
-function spending({ tree, spendCap, columns }: ViewState): Span[] {
+function spending({ tree, spendCap = 0, columns }: ViewState): Span[] {
   if (!tree.runs.some(({ usage }) => usage)) return []
   const { costUsd, ...tokens } = totalUsage(tree.runs)
   const forks = costUsd === undefined ? '' : `; forks ${dollars(costUsd)} of ${dollars(spendCap)}`

@@ -1,5 +1,6 @@
 import {
   type Call,
+  type Change,
   type Key,
   type LikelyMiss,
   letterOf,
@@ -13,6 +14,7 @@ import {
 import { oneLine, prose, type Span, span } from './blocks.ts'
 import { shorten } from './measure.ts'
 
+/** What each kind of run is said to be doing. */
 export const doing = {
   gate: 'Checking',
   explain: 'Explaining',
@@ -29,20 +31,27 @@ export function withoutTicks(content: string): string {
     .join('')
 }
 
-/** A label for the screen, where the star says what is recommended. */
+export const questionAt = (tree: Tree, key: Key): string => oneLine(tree.choices[key]?.question ?? '')
+
+/** Claude marks a label as "(Recommended)". dtree says that in its own way, and may come to disagree. */
+export const withoutTag = (label: string): string => label.replace(recommendedTag, '').trim() || label
+
 export function labelAt(tree: Tree, key: Key, columns = Infinity): string {
   const label = oneLine(optionAt(tree, key)?.label ?? '')
-  return shorten(withoutTicks(label.replace(recommendedTag, '').trim() || label), columns)
+  return shorten(withoutTicks(withoutTag(label)), columns)
 }
 
 export function optionName(tree: Tree, key: Key, columns?: number): string {
   return `${letterOf(key)} ${labelAt(tree, key, columns)}`
 }
 
-export function reversibility(reversible: Reversible): Span {
-  if (reversible === 'yes') return span('easy to undo', 'good')
-  return reversible === 'costly' ? span('costly to undo', 'warn') : span('cannot be undone', 'bad')
+export const reversibility: Record<Reversible, Span> = {
+  yes: span('easy to undo', 'good'),
+  costly: span('costly to undo', 'warn'),
+  no: span('cannot be undone', 'bad'),
 }
+
+export const filesOf = (changes: Change[]): string[] => [...new Set(changes.map(({ path }) => path))]
 
 export function elapsed({ startedAt, endedAt }: Run, now: number): string {
   const seconds = Math.max(0, Math.floor(((endedAt ?? now) - (startedAt ?? now)) / 1000))

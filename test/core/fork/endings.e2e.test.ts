@@ -41,7 +41,7 @@ test("one repair is asked for, in the same fork, and the cost is the fork's own"
   const { lab, session } = await conversation({ explore: () => '{"outcome": 1}', repair })
   const events = []
   expect(await forkIn(lab, session, {}, events)).toEqual(report('SQLite'))
-  expect(events.map(({ type }) => type)).toEqual(['cached', 'spent', 'cached', 'answered', 'spent'])
+  expect(events.map(({ type }) => type)).toEqual(['cached', 'spent', 'cached', 'replied', 'spent'])
   const usages = events.flatMap(({ usage }) => usage ?? [])
   expect(requestsOf(lab.model, 'repair').map(({ prompt }) => prompt)).toEqual([expect.stringContaining('outcome: ')])
   expect(usages.map(({ input }) => input)).toEqual([1000, 2000])

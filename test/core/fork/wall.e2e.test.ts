@@ -4,10 +4,10 @@ import { open } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { machineContext } from '../../../guard/machine.ts'
-import { loadLayers } from '../../../guard/policy/layers.ts'
+import { loadLayers } from '../../../guard/policy/load-files.ts'
 import { judgeToolCall } from '../../../guard/tool-call.ts'
 import { openWall } from '../../../guard/wall/open.ts'
-import { usersSandboxIn } from '../../../guard/wall/setting.ts'
+import { usersSandboxIn } from '../../../guard/wall/users-sandbox.ts'
 import {
   blockedBwrap,
   hasReader,
@@ -56,7 +56,7 @@ async function userBehind(wall: string, calls: (lab: Lab) => object[]) {
 /** A fork whose guard lets the built-in sort write and denies nothing. Its wall has the true policy. */
 async function forkWithBrokenGuard(lab: Lab, { platform, signal }: { platform?: string; signal?: AbortSignal } = {}) {
   const context = { ...machineContext(lab.project), home: lab.home, ...(platform && { platform }) }
-  const { policy } = loadLayers([], context, [teamLayer(kubectl, lab.project)], { project: lab.project })
+  const { policy } = loadLayers([], context, [teamLayer(kubectl, lab.project)], lab.project)
   const broken = withoutDenials(plantSortOutput(policy))
   await forkIn(lab, await lab.converse('go'), {
     signal,

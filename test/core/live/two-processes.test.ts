@@ -1,5 +1,5 @@
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest'
-import { handOverHere } from '../../../core/live/handover.ts'
+import { leaveForUserToSend } from '../../../core/live/handover.ts'
 import { LiveTree } from '../../../core/live/live-tree.ts'
 import { optionsSchema } from '../../../core/options.ts'
 import { TreeLog } from '../../../core/store/log.ts'
@@ -34,7 +34,7 @@ test('an answer that is on its way is not also put in the prompt', async () => {
   const { other, live } = twoFrontends()
   other.append(confirmed('x'))
   const fill = vi.fn(async () => true)
-  await handOverHere(live, { text: 'SQLite', picks: ['1.a'] }, 'filled', fill)
+  await leaveForUserToSend(live, { text: 'SQLite', picks: ['1.a'] }, 'filled', fill)
   expect(fill).not.toHaveBeenCalled()
 })
 

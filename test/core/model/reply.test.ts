@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseReply } from '../../../core/model/reply.ts'
-import { decisionSchema, reportSchema, sameLabel } from '../../../core/tree/shapes.ts'
+import { decisionSchema, reportSchema, sameLabel } from '../../../core/tree/reply-schemas.ts'
 import { decision, option, report } from '../../support/story.ts'
 
 const json = JSON.stringify(decision, null, 2)
@@ -49,6 +49,8 @@ test('steps past the fourth join it', () => {
 test.each([
   ['SQLite', ' sqlite. ', true],
   ['Use  it (Recommended)', 'use it', true],
+  ['Redis (Recommended).', 'Redis', true],
+  ['Redis. (Recommended)', 'Redis', true],
   ['ＡＢＣ', 'abc', true],
   ['C', 'C++', false],
   ['v1.0', 'v10', false],

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
 import { checkChanges } from '../../../core/report/changes.ts'
 import { NamedFiles } from '../../../core/report/files.ts'
-import { sizeOf } from '../../../core/tree/size.ts'
+import { sizeOf } from '../../../core/tree/diff-lines.ts'
 import { openGuard } from '../../../guard/open.ts'
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'dtree-changes-')))
@@ -23,7 +23,8 @@ beforeAll(() => {
 afterAll(() => rmSync(cwd, { recursive: true }))
 
 async function check(...changes: { path: string; before?: string; after?: string }[]) {
-  const files = new NamedFiles(cwd, await openGuard({ cwd }))
+  const { checkToolCall } = await openGuard({ cwd })
+  const files = new NamedFiles(cwd, file_path => checkToolCall({ tool: 'Read', input: { file_path } }).allowed)
   const described = changes.map(change => ({ what: '', ...change }))
   return { changes: checkChanges(described, files), hashes: files.hashes }
 }

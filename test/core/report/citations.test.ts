@@ -24,7 +24,8 @@ beforeAll(() => {
 afterAll(() => rmSync(cwd, { recursive: true }))
 
 async function check(path: string, line: number, quote: string) {
-  const files = new NamedFiles(cwd, await openGuard({ cwd }))
+  const { checkToolCall } = await openGuard({ cwd })
+  const files = new NamedFiles(cwd, file_path => checkToolCall({ tool: 'Read', input: { file_path } }).allowed)
   return { evidence: checkCitations([{ path, line, quote, claim: '' }], files), files: files.hashes }
 }
 

@@ -59,7 +59,7 @@ test('a branch whose owner was killed shows as interrupted, and can be tried aga
   const live = new LiveTree(log, {
     options: optionsSchema.parse({}),
     async *perform({ run }) {
-      yield { type: 'answered' }
+      yield { type: 'replied' }
       return reported(run.id, 'SQLite')
     },
   })

@@ -3,10 +3,12 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import type { Script, ScriptedRequest } from '../../../core/scripted/model.ts'
-import { readAnswerTo } from '../../../core/transcript/earlier.ts'
+import { readLeaf } from '../../../core/transcript/current-branch.ts'
+import { findQuestion, openQuestions } from '../../../core/transcript/find-question.ts'
+import { FORK_MARK, isOurFork } from '../../../core/transcript/fork-mark.ts'
 import { findConversation, listConversations } from '../../../core/transcript/locate.ts'
-import { FORK_MARK, isOurFork } from '../../../core/transcript/mark.ts'
-import { openQuestions, type Question, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
+import { readAnswerTo } from '../../../core/transcript/past-questions.ts'
+import type { Question } from '../../../core/transcript/question.ts'
 import { type Lab, startLab } from '../../support/lab.ts'
 import { has } from '../../support/programs.ts'
 import type { Terminal } from '../../support/terminal.ts'
@@ -35,8 +37,8 @@ async function startInteractive(lab: Lab, prompt: string, ...args: string[]): Pr
 function finished(path: string, text: string): Promise<Question | undefined> {
   return eventually(() => {
     expect(readFileSync(path, 'utf8').split(text).at(-1)).toContain('turn_duration')
-    expect(readQuestion(path)?.text).toContain(text)
-    return readQuestion(path)
+    expect(findQuestion(path)?.text).toContain(text)
+    return findQuestion(path)
   })
 }
 
@@ -44,13 +46,13 @@ test('a first turn, a later one and a compaction can each be forked', async () =
   const lab = await startLab({ script })
   const session = await lab.converse('one', { args: ['--effort', 'low'] })
   const path = lab.transcript(session)
-  const first = readQuestion(path)
+  const first = findQuestion(path)
   const model = lab.model.requests[0]?.model
   expect(first).toMatchObject({ text: 'After one: A or B?', forkAt: readLeaf(path), effort: 'low', model })
   expect(first?.forkAt).not.toBe(first?.id)
 
   await lab.converse('two', { resume: session })
-  const second = readQuestion(path)
+  const second = findQuestion(path)
   expect(second?.text).toBe('After two: A or B?')
   expect(readAnswerTo(path, String(first?.id))).toBe('two')
   expect((await fork(lab, session, first)).sent).not.toContain('After two')
@@ -58,7 +60,7 @@ test('a first turn, a later one and a compaction can each be forked', async () =
   await lab.converse('/cost', { resume: session })
   await lab.converse('/compact', { resume: session })
   expect(readFileSync(path, 'utf8')).toContain('compact_boundary')
-  expect(readQuestion(path)).toEqual(second)
+  expect(findQuestion(path)).toEqual(second)
   const forked = await fork(lab, session, second)
   expect(forked.sent).toContain('After two')
   expect(isOurFork(lab.transcript(forked.session))).toBe(true)
@@ -69,7 +71,7 @@ test('an API error leaves nothing waiting', async () => {
   const lab = await startLab({ script: () => ({ status: 400 }) })
   const path = lab.transcript(await lab.converse('one'))
   expect(readFileSync(path, 'utf8')).toContain('API Error')
-  expect(readQuestion(path)).toBeUndefined()
+  expect(findQuestion(path)).toBeUndefined()
 })
 
 test('conversations are found under odd, long, linked and clashing directory names', async () => {
@@ -105,7 +107,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     await terminal.keys('C-u')
     // A rewind reaches the file only with the next record.
     await terminal.say('/rename Storage')
-    await eventually(() => expect(readQuestion(path)).toEqual(asking))
+    await eventually(() => expect(findQuestion(path)).toEqual(asking))
     expect(readLeaf(path)).not.toBe(asking?.forkAt)
     expect(findConversation(lab.project, SESSION, lab.env).title).toBe('Storage')
 
@@ -137,7 +139,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
 
     await terminal.say('/show')
     await eventually(() => expect(readFileSync(path, 'utf8')).toContain('Shown by the mod'))
-    expect(readQuestion(path)).toEqual(asking)
+    expect(findQuestion(path)).toEqual(asking)
     await terminal.say('/send')
     await finished(path, 'After Take B')
     expect(readAnswerTo(path, String(asking?.id))).toBe('Take B')
@@ -154,7 +156,7 @@ describe.skipIf(!has('tmux'))('in a terminal', () => {
     const [terminal, path] = await startInteractive(lab, 'one')
     await terminal.waitFor('Postgres')
     await eventually(() => expect(readFileSync(path, 'utf8')).toContain('"tool_result"'))
-    const asking = readQuestion(path)
+    const asking = findQuestion(path)
     expect(asking).toMatchObject({ id: expect.stringMatching(/^toolu_/), text: 'One thing.', questions: QUESTIONS })
 
     const { sent } = await fork(lab, SESSION, asking)

@@ -1,9 +1,9 @@
 import { appendFileSync, readSync, truncateSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
+import { findQuestion } from '../../../core/transcript/find-question.ts'
+import { isOurFork } from '../../../core/transcript/fork-mark.ts'
 import { linesBackwards } from '../../../core/transcript/lines.ts'
-import { isOurFork } from '../../../core/transcript/mark.ts'
-import { readQuestion } from '../../../core/transcript/question.ts'
 import { fileOf, jsonLines, say, user } from './records.ts'
 
 vi.mock('node:fs', async original => {
@@ -45,7 +45,7 @@ test('a long line below the limit is read whole, and twice at most', () => {
   const text = `${'word '.repeat(2_000_000)}A or B?`
   const path = fileOf(jsonLines([user('u', 'Go'), say('a', text)]))
   vi.mocked(readSync).mockClear()
-  expect(readQuestion(path)?.text.length).toBe(text.length)
+  expect(findQuestion(path)?.text.length).toBe(text.length)
   expect(bytesRead()).toBeLessThan(2.1 * text.length)
 })
 
@@ -53,7 +53,7 @@ test('a question at the end of 200 MB takes as much reading as at the end of 20 
   const [small, large] = [20, 200].map(megabytes => {
     const path = padded(megabytes, `\n${jsonLines([user('u', 'Go'), say('a', 'A or B?')])}`)
     vi.mocked(readSync).mockClear()
-    expect([readQuestion(path)?.id, isOurFork(path)]).toEqual(['a', false])
+    expect([findQuestion(path)?.id, isOurFork(path)]).toEqual(['a', false])
     return bytesRead()
   })
   expect(small).toBeGreaterThan(0)

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { readAnswerTo } from '../../../core/transcript/earlier.ts'
-import { openQuestions, readLeaf, readQuestion } from '../../../core/transcript/question.ts'
+import { readLeaf } from '../../../core/transcript/current-branch.ts'
+import { findQuestion, openQuestions } from '../../../core/transcript/find-question.ts'
+import { readAnswerTo } from '../../../core/transcript/past-questions.ts'
 import {
   ask,
   attachment,
@@ -29,7 +30,7 @@ describe('a closing reply', () => {
   test('is the whole of its last message and no more', () => {
     const earlier = [user('u', 'Go'), say('a1', 'Looking.'), call('a2', 'x'), result('r', 'x')]
     const path = transcript(...earlier, thinking('b1'), say('b2', 'Two ways.'), say('b3', 'Which?'))
-    expect(readQuestion(path)).toEqual({ id: 'b3', text: 'Two ways.\n\nWhich?', forkAt: 'b3', model: 'opus' })
+    expect(findQuestion(path)).toEqual({ id: 'b3', text: 'Two ways.\n\nWhich?', forkAt: 'b3', model: 'opus' })
   })
 
   test.each<[string, ...Row[]]>([
@@ -61,7 +62,7 @@ describe('a closing reply', () => {
     ],
     ['a rewind to it', user('v', 'A'), say('b', 'Done.'), system('x', 'local_command', { parentUuid: 't2' })],
   ])('is unchanged by %s', (_, ...rows) => {
-    expect(readQuestion(transcript(...TURN, ...rows))).toEqual(ASKING)
+    expect(findQuestion(transcript(...TURN, ...rows))).toEqual(ASKING)
   })
 
   test.each<[string, ...Row[]]>([
@@ -71,20 +72,25 @@ describe('a closing reply', () => {
     ['a prompt that looks like a command', user('x', '<bash-input> is what?', { origin: { kind: 'human' } })],
     ['a prompt with a field of a new type', user('x', 'A', { origin: 7, isMeta: 'no' })],
     ['a command that prompts', user('x', '<command-message>fix</command-message>'), user('y', 'Fix', { isMeta: true })],
-    ['a tool call', NOTIFICATION, call('b', 'x')],
-    ['a tool result', NOTIFICATION, call('b', 'x'), result('r', 'x')],
     ['text before a tool call', user('x', 'A'), say('b', 'Shall I look?', { stop_reason: 'tool_use' })],
     ['thinking', user('x', 'A'), thinking('b')],
     ['an API error', NOTIFICATION, say('b', 'API Error: 500', { model: '<synthetic>' })],
     ['an interruption', user('x', 'A'), say('b', 'Half a'), user('y', '[Request interrupted by user]')],
     ['a rewind to the start', system('x', 'local_command', { parentUuid: null })],
   ])('is not waiting after %s', (_, ...rows) => {
-    expect(readQuestion(transcript(...TURN, ...rows))).toBeUndefined()
+    expect(findQuestion(transcript(...TURN, ...rows))).toBeUndefined()
   })
 
   test('is read from a last line without its newline, with a string for content', () => {
     const path = fileOf(jsonLines([user('u', 'Go'), say('a', '', { content: 'Which?' })]).trimEnd())
-    expect(readQuestion(path)?.text).toBe('Which?')
+    expect(findQuestion(path)?.text).toBe('Which?')
+  })
+
+  test.each<[string, ...Row[]]>([
+    ['a tool call', call('b', 'x')],
+    ['a tool result', call('b', 'x'), result('r', 'x')],
+  ])('is the only open question while the reply to a notification has got to %s', (_, ...rows) => {
+    expect([...openQuestions(transcript(...TURN, NOTIFICATION, ...rows))]).toEqual([ASKING])
   })
 
   test('stays open behind a reply to a notification, until the person speaks', () => {
@@ -113,12 +119,18 @@ describe('AskUserQuestion', () => {
     ['with a result between blocks', 'a1', say('a1', 'So.'), call('a2', 'x'), result('r', 'x'), ask('a3', 'q')],
     ['after an answered one', 'u', ask('a1', 'p'), ask('a2', 'q'), result('r', 'p', { parentUuid: 'a1' })],
   ])('is pending %s', (_, forkAt, ...rows) => {
-    expect(readQuestion(transcript(user('u', 'Go'), ...rows))).toMatchObject({ id: 'q', forkAt, questions: QUESTIONS })
+    expect(findQuestion(transcript(user('u', 'Go'), ...rows))).toMatchObject({ id: 'q', forkAt, questions: QUESTIONS })
   })
 
   test('is not pending once answered, or when malformed', () => {
-    expect(readQuestion(transcript(user('u', 'Go'), ask('a', 'q'), result('r', 'q')))).toBeUndefined()
-    expect(readQuestion(transcript(user('u', 'Go'), ask('a', 'q', 'text')))).toBeUndefined()
+    expect(findQuestion(transcript(user('u', 'Go'), ask('a', 'q'), result('r', 'q')))).toBeUndefined()
+    expect(findQuestion(transcript(user('u', 'Go'), ask('a', 'q', 'text')))).toBeUndefined()
+  })
+
+  test('is left to Claude Code when it has more questions than a tree can store', () => {
+    const asking = (count: number) => findQuestion(transcript(ask('a', 'q', Array(count).fill(QUESTIONS[0]))))
+    expect(asking(9)?.questions).toHaveLength(9)
+    expect(asking(10)).toBeUndefined()
   })
 
   test('keeps a preview, also under its earlier name', () => {
@@ -127,7 +139,7 @@ describe('AskUserQuestion', () => {
       { label: 'B', preview: '# B' },
     ]
     const path = transcript(ask('a', 'q', [{ question: 'Which?', options }]))
-    expect(readQuestion(path)?.questions?.[0]?.options).toEqual([
+    expect(findQuestion(path)?.questions?.[0]?.options).toEqual([
       { label: 'A', description: '', preview: '# A' },
       { label: 'B', description: '', preview: '# B' },
     ])
@@ -169,8 +181,8 @@ test('the leaf is the newest record of the main conversation', () => {
 })
 
 test('a missing file is empty, and an unreadable one is a clear error', () => {
-  expect(readQuestion(`${scratchFolder()}/none.jsonl`)).toBeUndefined()
-  expect(() => readQuestion(`${fileOf('')}/below`)).toThrow(/^Cannot read the transcript .*ENOTDIR/)
+  expect(findQuestion(`${scratchFolder()}/none.jsonl`)).toBeUndefined()
+  expect(() => findQuestion(`${fileOf('')}/below`)).toThrow(/^Cannot read the transcript .*ENOTDIR/)
 })
 
 test('no bytes before a turn change its question, and none after it throw', () => {
@@ -183,7 +195,7 @@ test('no bytes before a turn change its question, and none after it throw', () =
     fc.property(fc.array(fc.oneof(fc.uint8Array(), odd)), noise => {
       const turn = Buffer.from(`\n${jsonLines(TURN)}`)
       writeFileSync(path, Buffer.concat([...noise, turn]))
-      expect(readQuestion(path)).toEqual(ASKING)
+      expect(findQuestion(path)).toEqual(ASKING)
       writeFileSync(path, Buffer.concat([turn, ...noise]))
       expect(() => [...openQuestions(path), readAnswerTo(path, 'a')]).not.toThrow()
     }),
@@ -193,8 +205,8 @@ test('no bytes before a turn change its question, and none after it throw', () =
 test('a prompt that is interrupted before any reply is taken back, and one interrupted later stands', () => {
   const asked = [user('u', 'Go'), say('a', 'A or B?'), user('v', 'A'), attachment('t')]
   const stop = user('i', '[Request interrupted by user]')
-  expect(readQuestion(transcript(...asked, stop, attachment('z')))).toMatchObject({ id: 'a', forkAt: 'a' })
+  expect(findQuestion(transcript(...asked, stop, attachment('z')))).toMatchObject({ id: 'a', forkAt: 'a' })
   expect(readAnswerTo(transcript(...asked, stop, user('w', 'B')), 'a')).toBe('B')
-  expect(readQuestion(transcript(...asked, say('b', 'Doing A'), stop))).toBeUndefined()
+  expect(findQuestion(transcript(...asked, say('b', 'Doing A'), stop))).toBeUndefined()
   expect(readAnswerTo(transcript(...asked, say('b', 'Doing A'), stop, user('w', 'B')), 'a')).toBe('A')
 })

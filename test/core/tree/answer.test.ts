@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { composeAnswer } from '../../../core/tree/answer.ts'
-import { ask, explored, opened, treeWith } from './events.ts'
+import { decision, option } from '../../support/story.ts'
+import { after, ask, explained, explored, opened, treeWith } from './events.ts'
 
 const draft = (picks: string[], more = {}) => ({ picks, note: '', withFindings: true, ...more })
 const deep = treeWith(explored('a', '1.a', 'SQLite'), explored('aa', '1.a.a', 'WAL'))
@@ -35,6 +36,30 @@ test('a long list is cut, and says so', () => {
 test.each(['/clear', '!rm x', '#remember', '&later'])('the own answer %s is no command', label => {
   const tree = treeWith({ type: 'added', key: '1', label })
   expect(composeAnswer(tree, draft(['1.c']), [])?.text).toBe(`My answer: ${label}`)
+})
+
+test("a model's words attach no file, and the user's own still do", () => {
+  const naming = (path: string) => ({ ...decision, question: `Keep @${path}?`, options: [option(`@${path}`)] })
+  const tree = after(opened(), explained(naming('.env')), explored('a', '1.a', 'it', { next: naming('id_rsa') }), {
+    type: 'added',
+    key: '1',
+    label: 'As in @plan.md',
+  })
+  const textOf = (picks: string[]) =>
+    composeAnswer(tree, draft(picks, { note: '@mine', withFindings: false }), [])?.text
+  expect(textOf(['1.a', '1.a.a'])?.split('\n\n')).toEqual([
+    '\\@.env',
+    '@mine',
+    'Then, on "Keep \\@id_rsa?": \\@id_rsa',
+    'Above, \\@ stands for a plain at sign.',
+  ])
+  expect(textOf(['1.b'])).toBe('As in @plan.md\n\n@mine')
+
+  const asked = composeAnswer(opened({ questions: [ask('Keep @.env?', ['@a', '@b'])] }), draft(['1.a']), [])
+  expect(asked).toMatchObject({
+    text: 'Keep \\@.env?\n→ \\@a',
+    byQuestion: [{ question: 'Keep @.env?', answer: '@a' }],
+  })
 })
 
 test('several questions each need a pick, and are answered in the order of their options', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { conclusionOn } from '../../../core/report/conclusion.ts'
+import { conclusionSchemaFor } from '../../../core/report/conclusion.ts'
 import { composeAnswer } from '../../../core/tree/answer.ts'
 import { basisOf, madeWithout, starIn, whyOutOfDate, whyStarLost } from '../../../core/tree/standing.ts'
 import { conclusion, decision, followUp, nextDecision } from '../../support/story.ts'
@@ -16,7 +16,7 @@ const concluded = (tree, more = {}) =>
   after(tree, queued('c', '1', 'conclude'), {
     type: 'concluded',
     run: 'c',
-    conclusion: conclusionOn(tree, '1').parse(conclusion(more)),
+    conclusion: conclusionSchemaFor(tree, '1').parse(conclusion(more)),
     basis: basisOf(tree, '1', []),
   })
 
@@ -39,7 +39,10 @@ test.each([
   ['SQLite (Recommended)', { pick: 'SQLite', changed: false }],
   [null, { pick: null, changed: true }],
 ])('the pick %j is read as %j', (pick, read) => {
-  expect(conclusionOn(blocked, '1').parse(conclusion({ pick }))).toMatchObject({ ...read, unexplored: ['Postgres'] })
+  expect(conclusionSchemaFor(blocked, '1').parse(conclusion({ pick }))).toMatchObject({
+    ...read,
+    unexplored: ['Postgres'],
+  })
 })
 
 test('a conclusion is out of date after a new report, a follow-up, a stale report or a new thing that matters', () => {

@@ -18,7 +18,7 @@ import { thisProcess } from '../../../core/store/owner.ts'
 import type { NewEvent } from '../../../core/tree/events.ts'
 import { printable } from '../../../guard/printable.ts'
 import { storeTree } from '../../core/store/scratch.ts'
-import { deadOwner, explained, queued } from '../../core/tree/events.ts'
+import { deadOwner, explained, explored, queued, reported } from '../../core/tree/events.ts'
 import { startLab } from '../../support/lab.ts'
 import { has } from '../../support/programs.ts'
 import { decision, files, story } from '../../support/story.ts'
@@ -101,6 +101,15 @@ test("list gives this directory's decisions, newest first, and a bad tree hides 
     stdout: expect.stringContaining('Newer?'),
     stderr: expect.stringContaining('Skipped 1'),
   })
+})
+
+test('list and export both find a reply that was given while dtree was not running', async () => {
+  const { lab, dtree, json } = await start()
+  const session = await lab.converse('go')
+  await dtree('explain')
+  await lab.converse('SQLite', { resume: session })
+  expect((await dtree('export')).stdout).toContain('Status: accepted')
+  expect(await json('list')).toMatchObject([{ state: 'answered', answer: 'SQLite', chosen: ['SQLite'] }])
 })
 
 test('show says why it cannot find a tree', async () => {
@@ -223,6 +232,38 @@ describe('clean', () => {
       expect(existsSync(fork)).toBe(false)
     },
   )
+
+  test('a fork whose report was carried into a newer tree goes only with that tree', async () => {
+    const { lab, dtree, json, store } = await start()
+    await lab.converse('go')
+    const real = lab.transcript((await json('explore', 'a')).session)
+    const [fork, followUp, uncarried] = [randomUUID(), randomUUID(), randomUUID()]
+    const pathOf = (session: string) => join(dirname(real), `${session}.jsonl`)
+    const left = () => [fork, followUp, uncarried].filter(session => existsSync(pathOf(session)))
+    for (const session of [fork, followUp, uncarried]) copyFileSync(real, pathOf(session))
+    const asked = { ...queued(followUp, '1.a', 'ask'), question: 'Why?' }
+    const started: NewEvent = { type: 'started', run: followUp, session: followUp }
+    const answer = { answer: 'So.', evidence: [] }
+    const followed: NewEvent = { type: 'followed', run: followUp, followUp: answer, session: followUp, files: [] }
+    const paid = [
+      ...explored(fork, '1.a', 'SQLite'),
+      asked,
+      started,
+      followed,
+      ...explored(uncarried, '1.b', 'Postgres'),
+    ]
+    age(store('a1', 'Which?', paid), 40)
+    const newer = store('a2', 'Which?', [queued(fork, '1.a'), reported(fork, 'SQLite'), asked, followed])
+
+    expect((await dtree('clean')).stdout).toContain('Removed 1 tree older than 30 days, and 1 fork transcript.')
+    expect(left()).toEqual([fork, followUp])
+    age(newer, 40)
+    age(store('a1', 'Which?', paid), 40)
+    for (const flags of [['--dry-run'], []]) {
+      expect((await dtree('clean', ...flags)).stdout).toContain('2 trees older than 30 days, and 2 fork transcripts.')
+    }
+    expect(left()).toEqual([])
+  })
 
   test('trusts no id in a log', async () => {
     const { lab, dtree, json, store } = await start()

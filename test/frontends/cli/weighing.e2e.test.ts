@@ -132,6 +132,9 @@ test.skipIf(!has('tmux'))(
     await eventually(async () => (await lab.run('dtree', ['explain'])).exitCode).toBe(0)
 
     expect((await json('explain')).more).toMatchObject([{ question: 'Which extras?', multiSelect: true }])
+    expect((await lab.run('dtree', ['explain'])).stdout).toMatch(/Which database.*Which extras/s)
+    const runs = await lab.run('grep', ['-rh', '"type":"queued"', lab.env.XDG_STATE_HOME])
+    expect(runs.stdout.split('\n').map(line => JSON.parse(line).key)).toEqual(['1'])
     expect(requestsOf(lab.model, 'explain').map(({ prompt }) => prompt.includes('Which extras?'))).toEqual([false])
     expect(await json('explore', 'c+a', '--question', '2')).toMatchObject({ option: 'a+c', label: 'Auth, Metrics' })
     expect(lab.model.requests.at(-1).prompt).toContain('taken together')

@@ -57,6 +57,15 @@ describe.skipIf(!has('tmux') || process.platform !== 'linux')('faults under the 
     expect(requestsOf(lab.model, 'explain')).toHaveLength(1)
   })
 
+  test('an engine that prints something other than a message is ended', async () => {
+    const lab = await labWithPlugin({ script: story() })
+    await editInstalled(lab, 'start.sh', text => `echo Loaded .env\n${text}`)
+    const terminal = await startClaude(lab)
+    await terminal.say('go')
+    await terminal.waitFor('The dtree engine is not running: see /explain.')
+    await eventually(() => processesOf(lab).filter(({ command }) => command.includes('start.'))).toEqual([])
+  })
+
   test('if the engine dies while AskUserQuestion waits, the native dialog takes over', async () => {
     const lab = await labWithPlugin({ script: story({ main: asking() }) })
     const terminal = await startClaude(lab)

@@ -133,6 +133,20 @@ describe.skipIf(!has('tmux'))('going back to a question', () => {
     expect(requestsOf(lab.model, 'main')[2]?.toolResults[0]?.text).toMatch(/"="Postgres".*Outcome of Postgres/s)
   })
 
+  test("in Claude Code's dialog, a mistyped command gets the usage, and a label is never a command", async () => {
+    const lab = await labWithPlugin({ script: story({ main: askOne({ label: '/explain all' }) }) })
+    const terminal = await startClaude(lab)
+    await terminal.say('ask')
+    await terminal.waitFor(/b: Postgres.*own dialog/s)
+    await terminal.keys('Escape')
+    await typeInDialog(terminal, '/explain bogus')
+    await terminal.waitFor(/takes nothing.*own dialog/s)
+    await press(terminal, 'Escape', hint)
+    await press(terminal, 'Enter', 'Result:')
+    expect(requestsOf(lab.model, 'main').at(-1)?.toolResults[0]?.text).toContain('"Which database?"="/explain all"')
+    expect(requestsOf(lab.model, 'explore')).toEqual([])
+  })
+
   test("Escape leads to Claude Code's dialog, /explain leads back, and the TUI can answer past the dialog", async () => {
     const lab = await labWithPlugin({ script: story({ main: askOne() }) })
     const terminal = await startClaude(lab)

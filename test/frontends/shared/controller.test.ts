@@ -18,7 +18,7 @@ async function explained() {
   const session = new Session(where, {
     options: optionsSchema.parse({}),
     async *perform({ run }) {
-      yield { type: 'answered' }
+      yield { type: 'replied' }
       if (run.kind === 'explain') return { type: 'explained', run: run.id, decision }
       explored.push(run.key)
       const finding = { report: report('SQLite', { evidence: [] }), session: 's', files: [], notes: [] }
@@ -89,4 +89,12 @@ test('the answer is recorded even when the next question comes before the transc
   writeFileSync(session.where.path, records.map(record => `${JSON.stringify(record)}\n`).join(''))
   session.attach({ id: 'next', text: 'And now?' })
   expect(first.tree.closed?.reply).toBe('neither')
+})
+
+test('a note goes back into its field as text', async () => {
+  const { controller } = await explained()
+  await controller.act({ type: 'choose', key: '1.a' })
+  await controller.act({ type: 'note', text: 'red\u001b[31m' })
+  const field = controller.view(80).blocks.find(block => block.kind === 'input')
+  expect(field.value).toMatch(/^red\P{Cc}+31m$/u)
 })

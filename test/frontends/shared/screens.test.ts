@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest'
 import { parseSlash } from '../../../frontends/plugin/slash.ts'
 import { buttonsOf } from '../../../frontends/shared/view/blocks.ts'
+import { plainText } from '../../../frontends/shared/view/plain.ts'
+import { answerStatus } from '../../../frontends/shared/view/review.ts'
+import { confirmed, handed, treeWith } from '../../core/tree/events.ts'
 import { decision, judged, nextDecision, option } from '../../support/story.ts'
-import { open, pageOf } from '../tui/app/harness.ts'
+import { open, pageOf } from '../tui/harness.ts'
 import { openDesk } from './desk.ts'
 
 const fitOnly = (label: string) => ({ fit: judged(label).fit })
@@ -120,4 +123,13 @@ test('the record can be saved from the screen on which the answer was confirmed'
   await desk.keys('y')
   expect(desk.screen()).toContain('Your answer, as Claude will get it')
   expect(labelOn(desk, '.')).toBe('Save record')
+})
+
+test('an answer that has gone is named by its picks, without the findings that went with it', () => {
+  const text = 'SQLite\n\nA read-only rehearsal found this.'
+  const status = (...events) => plainText(answerStatus(treeWith(confirmed('x', text), ...events)))
+  const pasted = (reply: string) => status(handed('x', 'copied'), { type: 'closed', reply })
+  expect(status(handed('x', 'claimed', 'delivered'))).toBe('✓ Sent to Claude: SQLite')
+  expect(pasted(text)).toBe('This question is closed. You said: SQLite')
+  expect(pasted('Postgres,\nafter all')).toBe('This question is closed. You said: Postgres, after all')
 })

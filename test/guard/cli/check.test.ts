@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
-import { showVerdict } from '../../../guard/cli/show-verdict.ts'
+import { showVerdict } from '../../../guard/cli/check/show-verdict.ts'
 import { check } from '../../../guard/open.ts'
 import { has } from '../../support/programs.ts'
 import { openTerminal } from '../../support/terminal.ts'

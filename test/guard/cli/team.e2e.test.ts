@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { jsonSchema } from '../../../guard/policy/json-schema.ts'
+import { jsonSchema } from '../../../guard/rules/schema.ts'
 import { allowTool, paths, scratch } from '../policy/scratch.ts'
 
 test('init writes a policy at the root whose examples pass, the commented ones too', async () => {
@@ -40,6 +40,17 @@ test('test points out a denial that looks like a typo', async () => {
     expect.stringContaining(':2: no layer allows `gerp`; did you mean `grep`?'),
     expect.stringContaining(':1: no layer allows `git lgo`; did you mean `git log`?'),
   ])
+})
+
+test('list and test know a command by its other names', async () => {
+  const allowing = scratch({ [paths.user]: 'use = ["node"]' })
+  expect(await allowing.run(['list', 'npm', 'list'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^npm ls\n/),
+  })
+  const denying = scratch({ [paths.user]: 'use = ["node"]\ndeny.commands = ["npm list"]' })
+  expect((await denying.run(['test'])).stderr).toBe('')
+  expect((await denying.run(['list', 'npm', 'list'])).stdout).toContain('is denied')
 })
 
 const layered = {

@@ -4,8 +4,8 @@ import { judge } from '../../../guard/judge.ts'
 import { machineContext } from '../../../guard/machine.ts'
 import { type GuardOptions, openGuard } from '../../../guard/open.ts'
 import { buildPolicy } from '../../../guard/policy/build.ts'
-import { idleDenials } from '../../../guard/policy/idle-denials.ts'
 import { builtinPolicy, loadPolicy } from '../../../guard/policy/load.ts'
+import { uselessDenials } from '../../../guard/policy/useless-denials.ts'
 import { contentSchema } from '../../../guard/rules/schema.ts'
 import { paths, scratch } from '../policy/scratch.ts'
 import { machine } from '../small-guard.ts'
@@ -149,7 +149,7 @@ test('a repository of the whole home folder is not the project', async () => {
 test("a home folder inside a folder of the system is not the system's", () => {
   const list = () => ['home', 'include'].map(name => ({ name, kind: 'folder' as const }))
   const context = { ...machine({}, '/srv/app'), home: '/usr/home/me', list }
-  const policy = buildPolicy([], context, { project: context.cwd })
+  const policy = buildPolicy([], context, context.cwd)
   expect(
     ['cat /usr/include/a.h', 'cat /usr/home/me/diary'].map(command => judge(command, policy, context).allowed),
   ).toEqual([true, false])
@@ -183,7 +183,7 @@ test.each([
   const { cwd, at } = scratch({ [paths.project]: text, 'project/etc/keys/a': '' })
   const context = machineContext(cwd)
   const { layers, policy } = await loadPolicy(context)
-  const warnings = idleDenials(layers, policy, context)
+  const warnings = uselessDenials(layers, policy, context)
   expect(warnings).toEqual(expected ? [expect.stringContaining(expected)] : [])
   for (const warning of warnings) expect(warning).toContain(`${at(paths.project)}:1: `)
 })
@@ -211,4 +211,30 @@ test("a team cannot change a built-in table's content rules", async () => {
 test('every key under content is documented', () => {
   const page = readFileSync('docs/policies.md', 'utf8')
   expect(Object.keys(contentSchema.shape).filter(key => !page.includes(`\`${key}\``))).toEqual([])
+})
+
+const teamsTool = (rules: string) =>
+  reading({ [paths.user]: `deny.paths = [".env"]\n[commands.tool]\n${rules}`, 'project/sub/.env': '' }, {})
+
+test.each(['"path"', '"plain-path"', '{ pattern = "[a-z]+", path = true }'])(
+  "a team's tool may not walk a folder with a denied file, given as %s",
+  async type => {
+    const { guard } = await teamsTool(`operands = ${type}\ncontent.walks = "folders"`)
+    expect(guard.check('tool other').allowed).toBe(true)
+    expect(guard.check('tool sub')).toMatchObject({ allowed: false, reason: expect.stringContaining('.env') })
+  },
+)
+
+test("a team's flag is respelled whether or not a folder is walked", async () => {
+  const content = '{ walks = "folders", exclude = ["--skip={}"], respell = { "-R" = "-r" } }'
+  const { guard } = await teamsTool(`switches = ["-R", "-r"]\noperands = "path"\ncontent = ${content}`)
+  for (const operand of ['a.txt', 'sub']) {
+    expect(guard.check(`tool -R ${operand}`)).toMatchObject({ run: expect.stringContaining(`'-r' '${operand}'`) })
+  }
+})
+
+test("text that a team's table refuses in a value is found in any case", async () => {
+  const { guard } = await teamsTool('values."--format" = "text"\ncontent.refuse.Secret = "leave it out"')
+  expect(guard.check('tool --format name').allowed).toBe(true)
+  expect(guard.check('tool --format sEcret')).toMatchObject({ allowed: false, code: 'content' })
 })

@@ -156,3 +156,11 @@ test('a broken policy denies the tools that it governs', async () => {
   const { outcome } = user({ [paths.project]: '[' })
   expect([await outcome('ls'), await outcome({ tool: 'Edit', input: {} })]).toEqual(['deny', 'defer'])
 })
+
+test.each(['npm ls', 'npm list'])('a denial of %s holds under each name of that command', async denied => {
+  const { expectAll } = user({ [paths.user]: `use = ["node"]\ndeny.commands = ["${denied}"]` })
+  await expectAll({
+    deny: ['npm ls', 'npm list', '/usr/bin/npm ls', '/usr/bin/npm list'],
+    defer: ['/usr/bin/npm lint'],
+  })
+})

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs'
 import { describe, expect, test, vi } from 'vitest'
-import { forkRules, type Told } from '../../../guard/host/fork-rules.ts'
+import { forkRules, type ReportedSettings } from '../../../guard/host/in-force.ts'
 import { openGuard, openGuardWith } from '../../../guard/open.ts'
 import { scratch } from '../policy/scratch.ts'
 
@@ -145,7 +145,7 @@ describe('settings files', () => {
 
 test("a real fork adds what Claude Code and the parent tell it, but not dtree's own ask rule", async () => {
   const { cwd, at } = machine({ [user]: settings({ deny: ['Bash(ls)'], additionalDirectories: ['~'] }) })
-  const told: Told = {
+  const told: ReportedSettings = {
     sources: [
       { source: 'flagSettings', settings: { permissions: { ask: ['*'] } } },
       { source: 'policySettings', settings: { permissions: { ask: ['Bash(wc:*)'] } } },

@@ -6,7 +6,7 @@ import { buildPolicy } from '../../../guard/policy/build.ts'
 import { builtinLayers } from '../../../guard/policy/builtin-layers.ts'
 import { listedFlags } from '../../../guard/policy/bundles.ts'
 import { entriesOf } from '../../../guard/policy/entries.ts'
-import { isFixed } from '../../../guard/policy/give-way.ts'
+import { isFromFirstRelease } from '../../../guard/policy/give-way.ts'
 import { mergeTables } from '../../../guard/policy/merge.ts'
 import { parseLayer } from '../../../guard/policy/parse.ts'
 
@@ -59,7 +59,7 @@ test('only a trusted table takes the place of one, and that is noted', () => {
 })
 
 test("the first release's files gain no command or flag, which a team may have given another meaning", () => {
-  const tables = mergeTables(builtinLayers.filter(isFixed).flatMap(each => entriesOf(each, builtinLayers)))
+  const tables = mergeTables(builtinLayers.filter(isFromFirstRelease).flatMap(entriesOf))
   const names = [...tables.values()].flatMap(table => ['', ...listedFlags(table)].map(flag => `${table.name} ${flag}`))
   const hash = createHash('sha256').update(names.sort().join('\n')).digest('hex').slice(0, 16)
   expect(hash, 'put additions into a new file in policies/; after a removal, update this hash').toBe('4761c2416ef662ce')

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { jsonSchema } from '../../../guard/policy/json-schema.ts'
 import { valueTypeNames } from '../../../guard/rules/names.ts'
-import { policySchema, tableSchema } from '../../../guard/rules/schema.ts'
+import { jsonSchema, policySchema, tableSchema } from '../../../guard/rules/schema.ts'
 
 const read = (path: string): string => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
 

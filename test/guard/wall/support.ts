@@ -4,14 +4,14 @@ import { dirname, join } from 'node:path'
 import { execa } from 'execa'
 import { onTestFinished } from 'vitest'
 import { machineContext } from '../../../guard/machine.ts'
-import { loadLayers } from '../../../guard/policy/layers.ts'
 import { builtinPolicy } from '../../../guard/policy/load.ts'
+import { loadLayers } from '../../../guard/policy/load-files.ts'
 import { parsePolicy } from '../../../guard/policy/parse.ts'
 import type { Policy } from '../../../guard/rules/policy.ts'
 import { judgeToolCall, type ToolCall } from '../../../guard/tool-call.ts'
 import { chooseWall } from '../../../guard/wall/choose.ts'
 import { openWall } from '../../../guard/wall/open.ts'
-import { usersSandboxIn } from '../../../guard/wall/setting.ts'
+import { usersSandboxIn } from '../../../guard/wall/users-sandbox.ts'
 
 /** For `test.skipIf(!hasWall)`. A laptop may skip a test; CI may not. */
 const choice = await chooseWall(process.platform, process.env, 'off')
@@ -59,7 +59,7 @@ export function scratch(files: Record<string, string> = {}, rules = '') {
   write({ 'a.txt': 'b\na\n', '../home/.profile': '', ...files })
   const env = { HOME: home, PATH: `${join(root, 'bin')}:${process.env.PATH}`, TMPDIR: root, LANG: 'C.UTF-8' }
   const context = { ...machineContext(project), home }
-  const { policy } = loadLayers([], context, [teamLayer(rules, project)], { project })
+  const { policy } = loadLayers([], context, [teamLayer(rules, project)], project)
   const place = { policy, context, folders: [project], env }
   const shell = (command: string, program = 'bash') =>
     execa(program, ['-c', command], { cwd: project, env, extendEnv: false, reject: false, all: true, stdin: 'ignore' })

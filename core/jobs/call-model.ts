@@ -1,0 +1,113 @@
+import type * as z from 'zod'
+import { Ended } from '../ending.ts'
+import type { ForkPoint } from '../fork/command.ts'
+import type { Progress } from '../fork/events.ts'
+import { findHost } from '../fork/find-host.ts'
+import { noTools, openForkGuard } from '../fork/guard.ts'
+import { runFork } from '../fork/run.ts'
+import { endedBy } from '../model/failure.ts'
+import { repeatWithRepair } from '../model/prompts.ts'
+import { parseReply } from '../model/reply.ts'
+import { requireProof } from '../proof/require.ts'
+import { NamedFiles } from '../report/files.ts'
+import { readTools } from '../transcript/cache-prefix.ts'
+import type { Key } from '../tree/keys.ts'
+import { totalUsage } from '../tree/tree.ts'
+import type { Job, ModelReply, PluginModel } from './job.ts'
+
+// The two ways in which a job reaches a model: a call through the plugin, and a fork.
+
+type Request<T> = { prompt: string; schema: z.ZodType<T> }
+type TextReply = Extract<ModelReply, { text: string }>
+
+const latestPointNote = 'The asking message could not be found, so this fork started from the end of the conversation.'
+
+/** Undefined where no plugin can make the call. What it yields as spent includes the `earlier` calls. */
+export async function* callThroughPlugin(
+  job: Job,
+  model: PluginModel | undefined,
+  prompt: string,
+  ...earlier: TextReply[]
+): Progress<TextReply | undefined> {
+  if (job.signal.aborted) throw new Ended('stopped')
+  const reply = await model?.(prompt)
+  if (!reply) return undefined
+  yield { type: 'spent', usage: totalUsage([...earlier, reply]) }
+  if ('error' in reply) throw endedBy(reply)
+  return reply
+}
+
+/** A checked reply, with one repair if need be. Undefined where no plugin can make the call. */
+export async function* askThroughPlugin<T>(
+  job: Job,
+  model: PluginModel | undefined,
+  request: Request<T>,
+): Progress<T | undefined> {
+  const reply = yield* callThroughPlugin(job, model, request.prompt)
+  if (!reply) return undefined
+  let parsed = parseReply(reply.text, request.schema)
+  if ('problem' in parsed) {
+    const repaired = yield* callThroughPlugin(
+      job,
+      model,
+      repeatWithRepair(request.prompt, reply.text, parsed.problem),
+      reply,
+    )
+    if (!repaired) throw new Ended('api-error')
+    parsed = parseReply(repaired.text, request.schema)
+  }
+  if ('problem' in parsed) throw new Ended('invalid-reply', parsed.problem)
+  return parsed.value
+}
+
+type ForkOptions = {
+  maxTurns: number
+  keepAs?: string
+  /** A later fork of the branch at `choice`, to start from instead. */
+  resume?: string
+  refusesTools?: boolean
+}
+
+/** A fork's reply, and the files to check it against. They are read under the rules that the fork had. */
+type ForkReply<T> = { reply: T; files: NamedFiles }
+
+/** Forks the conversation in which the decision at `choice` came up: the real one, or an earlier fork. */
+export async function* askFork<T>(
+  { tree, options, models, transcript, signal }: Job,
+  choice: Key,
+  request: Request<T> & ForkOptions,
+): Progress<ForkReply<T>> {
+  const host = findHost()
+  await requireProof(host, signal)
+  const env = { ...process.env, ...(await models?.login?.()) }
+  async function* from(point: ForkPoint): Progress<ForkReply<T>> {
+    const { reply, guard } = yield* runFork({
+      ...request,
+      host,
+      env,
+      point,
+      openGuard: async settings => (request.refusesTools ? noTools : openForkGuard(point, settings)),
+      timeoutMs: options.timeLimit * 1000,
+      signal,
+    })
+    return { reply, files: new NamedFiles(tree.cwd, path => guard.mayRead?.(path) ?? false) }
+  }
+  const above = tree.findings[choice]
+  const { forkAt, model, effort } = tree.asking
+  const latest = {
+    cwd: tree.cwd,
+    session: request.resume ?? above?.session ?? tree.session,
+    model,
+    effort,
+    tools: transcript ? readTools(transcript) : undefined,
+    parent: await models?.parentRules?.(),
+  }
+  if (above) return yield* from(latest)
+  try {
+    if (forkAt) return yield* from({ ...latest, at: forkAt })
+  } catch (error) {
+    if (!(error instanceof Ended && error.ending === 'no-fork-point')) throw error
+  }
+  yield { type: 'noted', note: latestPointNote }
+  return yield* from(latest)
+}

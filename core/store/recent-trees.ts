@@ -1,0 +1,40 @@
+import { readAnswerTo, recentReplyIds } from '../transcript/past-questions.ts'
+import type { Question } from '../transcript/question.ts'
+import type { EarlierDecision } from '../tree/asked-again.ts'
+import { isLaidOut, rootKeys, type Tree } from '../tree/tree.ts'
+import { treeId } from './log.ts'
+import { readIfOpenable } from './stored.ts'
+
+/** The stored decisions of a conversation's last few turns, newest first. Their ids follow from the transcript. */
+export function* recentTrees(session: string, path: string): Generator<{ id: string; tree: Tree }> {
+  for (const replyId of recentReplyIds(path)) {
+    const id = treeId(session, replyId)
+    const tree = decisionAt(id)
+    if (tree) yield { id, tree }
+  }
+}
+
+/** Notes in a new question which recent ones it may repeat: those that were not answered through dtree. */
+export function withEarlier(question: Question, session: string, path: string): Question {
+  const recent = [...recentTrees(session, path)]
+  const earlier = recent.flatMap(({ id, tree: { asking, answer, closed } }) => {
+    const isReplaced = recent.some(later => later.id === closed?.askedAgain)
+    if (asking.id === question.id || isReplaced || answer?.state === 'delivered') return []
+    const reply = readAnswerTo(path, asking.id) ?? ''
+    return answer?.text.trim() === reply ? [] : { id, reply }
+  })
+  return earlier.length > 0 ? { ...question, earlier } : question
+}
+
+/** Each decision of the trees that `withEarlier` noted. */
+export function earlierDecisions({ asking }: Tree): EarlierDecision[] {
+  return (asking.earlier ?? []).flatMap(({ id, reply }) => {
+    const tree = decisionAt(id)
+    return tree ? rootKeys(tree).map(root => ({ id, tree, root, reply })) : []
+  })
+}
+
+function decisionAt(id: string): Tree | undefined {
+  const tree = readIfOpenable(id)
+  return tree && isLaidOut(tree) ? tree : undefined
+}

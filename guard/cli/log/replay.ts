@@ -1,0 +1,62 @@
+import { openEverydayGuard } from '../../everyday/open.ts'
+import { guardCache } from '../../guard-cache.ts'
+import { hookRules } from '../../host/in-force.ts'
+import type { CallSite, LogEntry } from '../../log/entry.ts'
+import { showCall, Tally } from '../../log/summary.ts'
+import { machineContext } from '../../machine.ts'
+import { openGuard, openGuardWith } from '../../open.ts'
+import { loadPolicy } from '../../policy/load.ts'
+import type { ToolCall, ToolVerdict } from '../../tool-call.ts'
+import type { Request } from '../commands.ts'
+import { count, type Line, paint, print, printNotices } from '../output.ts'
+import { readEntries, sayIfPartial } from './log.ts'
+
+type Guard = { checkToolCall: (call: ToolCall) => ToolVerdict | Promise<ToolVerdict>; policyError?: string }
+type Flip = { entry: LogEntry; now: ToolVerdict }
+
+export async function replay({ policy }: Request): Promise<number> {
+  // A broken FILE is an error, not a list of calls that could not be judged.
+  printNotices((await loadPolicy(machineContext('.'), { policy })).notices)
+  const { judged, flips, leftOut } = await judgeAgain(policy)
+  printNotices(leftOut.groups.map(({ times, latest }) => `left out ${count(times, 'verdict')}: ${latest}`))
+  sayIfPartial(flips)
+  print([
+    ...flips.groups.flatMap(({ times, latest }) => showFlip(latest, times)),
+    `${flips.total} of ${count(judged, 'verdict')} would flip.`,
+  ])
+  return 0
+}
+
+/** Judges each logged call where it was made, with `policy` on top of the layers that are there now. */
+async function judgeAgain(policy?: string): Promise<{ judged: number; flips: Tally<Flip>; leftOut: Tally<string> }> {
+  const guardAt = guardCache((site: CallSite) => guardOf(site, policy))
+  const flips = new Tally<Flip>()
+  const leftOut = new Tally<string>()
+  let judged = 0
+  for await (const entry of readEntries()) {
+    const { cwd, project, by, tool, input, allowed } = entry
+    const guard = await guardAt({ cwd, project, by })
+    const problem = input === undefined ? 'the input was too long to keep' : guard.policyError
+    if (problem) {
+      leftOut.add(problem, problem)
+      continue
+    }
+    const now = await guard.checkToolCall({ tool, input })
+    judged++
+    if (now.allowed !== allowed) flips.add(JSON.stringify([cwd, tool, showCall(entry), allowed]), { entry, now })
+  }
+  return { judged, flips, leftOut }
+}
+
+function guardOf({ cwd, project, by }: CallSite, policy?: string): Promise<Guard> {
+  if (by === 'defer') return openEverydayGuard({ cwd, project, policy, dry: true })
+  if (by !== 'hook') return openGuard({ cwd, project, policy, fork: by === 'fork' })
+  return openGuardWith({ cwd, project, policy }, { hostRules: () => hookRules(machineContext(project ?? cwd)).denials })
+}
+
+function showFlip({ entry, now }: Flip, times: number): Line[] {
+  return [
+    [now.allowed ? paint('green', 'now allowed') : paint('red', 'now refused'), `  ${showCall(entry)}`],
+    [paint('dim', `  ${count(times, 'time')} in ${entry.cwd}; ${now.allowed ? `was: ${entry.reason}` : now.reason}`)],
+  ]
+}

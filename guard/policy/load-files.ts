@@ -1,0 +1,72 @@
+import type { Context } from '../context.ts'
+import type { Policy } from '../rules/policy.ts'
+import { buildPolicy } from './build.ts'
+import { mayLiftPacks } from './denied-paths.ts'
+import type { FoundFile } from './discover.ts'
+import { additions, allowsCommand, type Entry, entriesOf } from './entries.ts'
+import type { Layer } from './layer.ts'
+import { addedToolchains } from './packs.ts'
+import { parseLayer } from './parse.ts'
+import { isPinned, pinsFor, readPins, sha256 } from './pins.ts'
+import { readSmallFile } from './read-file.ts'
+
+export type FileLayer = Layer & FoundFile & { bytes: Uint8Array; sha256: string }
+
+export type LoadedPolicy = {
+  policy: Policy
+  /** The files on top of the built-in tables, lowest first. */
+  layers: FileLayer[]
+  /** What the user should be told, such as that part of a file is ignored. */
+  notices: string[]
+  /** The organisation's file, if it forbids widening. */
+  lockedBy?: string
+}
+
+/** Reads each file once, so the bytes that are hashed are the bytes that are obeyed. */
+export function loadLayers(
+  found: FoundFile[],
+  context: Context,
+  extra: Layer[] = [],
+  forkProject?: string,
+): LoadedPolicy {
+  const files = found.map(each => {
+    const bytes = readSmallFile(each.source, context)
+    return { ...each, ...parseLayer(bytes, each.source), bytes, sha256: sha256(bytes) }
+  })
+  const lock = files.find(({ origin, file }) => origin === 'organisation' && file.locked)
+  const pins = files.some(({ origin }) => origin === 'project') ? readPins(context) : new Map()
+  const layers = files.map(each => ({
+    ...each,
+    trusted: lock
+      ? each.origin === 'organisation'
+      : each.origin !== 'project' || isPinned(each.source, each.sha256, pins, context),
+  }))
+  const policy = buildPolicy([...layers, ...extra], context, forkProject)
+  const notices = layers.flatMap(layer => {
+    const { source, trusted, origin, file } = layer
+    const idle =
+      file.locked && origin !== 'organisation' ? [`${source}: only the organisation's file can set locked`] : []
+    if (trusted || !widens(layer, policy, context)) return idle
+    const remedy = `run \`dtree-guard trust\` to see the rest and allow it`
+    const why = lock
+      ? `${lock.source} forbids widening`
+      : `it ${pinsFor(source, pins, context).size > 0 ? 'has changed since it was trusted' : 'is not trusted'}; ${remedy}`
+    return [...idle, `${source}: only its denials apply, and the rest is ignored, because ${why}`]
+  })
+  return { policy, layers, notices: [...new Set(notices)], lockedBy: lock?.source }
+}
+
+/** Whether trust in `layer` would allow more than a policy built without it does. */
+export function widens(layer: Layer, without: Policy, context: Context): boolean {
+  const commands = [...widenings(layer, without), ...addedToolchains(layer, without)]
+  return commands.length > 0 || Boolean(layer.file.fork?.read?.length) || mayLiftPacks(layer, context)
+}
+
+/** The entries that `layer` would add to a policy built without trust in it. */
+export function widenings(layer: Layer, without: Policy): Entry[] {
+  return entriesOf(layer).filter(
+    entry =>
+      allowsCommand(entry) &&
+      (!without.tables.has(entry.name) || entry.parts.some(({ rules }) => Object.keys(additions(rules)).length > 0)),
+  )
+}
