@@ -37,6 +37,6 @@ const fromRoot = (text: string, root: string): string => fromHome(renamed(text, 
 function renamed(text: string, folder: string, start: string, whole: string): string {
   if (folder.length < 2) return text
   const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-  const named = new RegExp(`(?<![\\w.~@-])${literal}(?:(/)(?=[^\\s])|(?![\\w-]|\\.\\w))`, 'g')
+  const named = new RegExp(`(?<![\\w.~-])${literal}(?:(/)(?=[^\\s])|(?![\\w-]|\\.\\w))`, 'g')
   return text.replace(named, (_, slash) => (slash ? start : whole))
 }

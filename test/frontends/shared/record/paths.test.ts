@@ -3,7 +3,7 @@ import { portableText, withPortablePaths } from '../../../../frontends/shared/re
 
 test.each([
   ['/srv/app', 'See /srv/app/a.ts.', 'See a.ts.'],
-  ['/srv/app', 'Copy ~/srv/app/z and @/srv/app/z.', 'Copy ~/srv/app/z and @/srv/app/z.'],
+  ['/srv/app', 'Copy ~/srv/app/z to @/srv/app/z.', 'Copy ~/srv/app/z to @z.'],
   ['/app', 'Move the route /app/admin into /app.', 'Move the route /app/admin into /app.'],
 ])('in %s, "%s" reads "%s"', (root, text, portable) => {
   expect(portableText(text, root)).toBe(portable)
