@@ -1,15 +1,9 @@
+import { commandIn, type DialogResult } from './dialog-command.ts'
 import { awaitPastHookTimeout } from './hook-timeout.ts'
 import type { Host } from './host.ts'
 import { type Answers, openIfPlaced, type Pane, paneRequest } from './pane.ts'
 
 type Call = { tool_use_id: string; questions: unknown }
-type DialogResult = {
-  result?: {
-    questions?: { options?: { label: string }[] }[]
-    answers?: Record<string, string>
-    annotations?: Record<string, { notes?: string }>
-  }
-}
 
 export const askRequest = { ...paneRequest, focus: true, closeOnEscape: true } as const
 
@@ -86,18 +80,6 @@ async function awaitCommand($: Host, { question }: Pane, command: string): Promi
   if ((await $.prompt.read()).text === '') await $.prompt.fill({ text: `/explain${command}`, mode: 'append' })
   $.ui.status('Enter /explain here to open the decision tree. Claude waits for your answer.')
   await awaitPastHookTimeout($, entered)
-}
-
-/** What follows an `/explain` that was typed in the dialog, as an answer, as one of several, or as a note. */
-function commandIn({ result }: DialogResult): string | undefined {
-  const notes = Object.values(result?.annotations ?? {}).map(({ notes = '' }) => notes)
-  const said = [...Object.values(result?.answers ?? {}), ...notes].join('\n')
-  // A label is the model's text, and to pick it is to answer.
-  const labels = result?.questions?.flatMap(({ options = [] }) => options.map(({ label }) => label)) ?? []
-  const typed = labels
-    .filter(label => label.includes('/explain'))
-    .reduce((rest, label) => rest.replace(label, ''), said)
-  return /(?:^|, )"? *\/explain((?: .*?)?)"?$/m.exec(typed)?.[1]
 }
 
 function toolResult(questions: unknown, answered: Answers): object {

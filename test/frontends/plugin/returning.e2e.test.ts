@@ -147,6 +147,26 @@ describe.skipIf(!has('tmux'))('going back to a question', () => {
     expect(requestsOf(lab.model, 'explore')).toEqual([])
   })
 
+  test("in a multi-select of Claude Code's dialog, a command is told from a label, and keeps its text", async () => {
+    const options = ['A, /explain all', 'B'].map(label => ({ label, description: 'an extra' }))
+    const questions = [{ question: 'Which extras?', header: 'Extras', multiSelect: true, options }]
+    const main = () => ({ tools: [{ name: 'AskUserQuestion', input: { questions } }] })
+    const lab = await labWithPlugin({ script: story({ main }), options: { autoOpen: false } })
+    const terminal = await startClaude(lab)
+    await terminal.say('ask')
+    await terminal.waitFor(hint)
+    await press(terminal, 'Space', '[✔] A')
+    await press(terminal, 'Down', /❯ 2\./)
+    await press(terminal, 'Down', /❯ 3\./)
+    await terminal.type('/explain given small, "boring"')
+    await terminal.waitFor('[✔] /explain given small, "boring"')
+    await press(terminal, 'Down', /❯ +Submit/)
+    await press(terminal, 'Enter', /own dialog/)
+    await terminal.waitFor('small, "boring"')
+    expect(requestsOf(lab.model, 'main')).toHaveLength(1)
+    expect(requestsOf(lab.model, 'explore')).toEqual([])
+  })
+
   test("Escape leads to Claude Code's dialog, /explain leads back, and the TUI can answer past the dialog", async () => {
     const lab = await labWithPlugin({ script: story({ main: askOne() }) })
     const terminal = await startClaude(lab)
