@@ -10,8 +10,8 @@ export type DialogResult = {
 }
 
 /** What follows an `/explain` that was typed in the dialog, as an answer, as one of several, or as a note. */
-export function commandIn({ result = {} }: DialogResult): string | undefined {
-  const { questions = [], answers = {}, annotations = {} } = result
+export function commandIn({ result }: DialogResult): string | undefined {
+  const { questions = [], answers = {}, annotations = {} } = result ?? {}
   const typed = [
     ...questions.flatMap(asked => typedAnswers(asked, answers[asked.question] ?? '')),
     ...Object.values(annotations).map(({ notes = '' }) => notes),

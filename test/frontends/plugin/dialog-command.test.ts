@@ -36,4 +36,5 @@ test("a note is the user's, even if it equals a label", () => {
 
 test('a dialog that was cancelled holds no command', () => {
   expect(commandIn({})).toBeUndefined()
+  expect(commandIn({ result: null })).toBeUndefined()
 })
