@@ -3,8 +3,11 @@ import { packPrograms, packTables } from './builtin.ts'
 
 let tables: [string, Table][] | undefined
 
-export function packTablesFor(program: string): [string, Table][] | undefined {
-  if (!packPrograms.includes(program)) return undefined
+export function allPackTables(): [string, Table][] {
   tables ??= packTables()
   return tables
+}
+
+export function packTablesFor(program: string): [string, Table][] | undefined {
+  return packPrograms.includes(program) ? allPackTables() : undefined
 }

@@ -38,8 +38,12 @@ export async function openWalledGuard(cwd: string, told: ReportedSettings): Prom
   }
 }
 
+let isWarm = false
+
 /** Does what is slow only the first time in a process: trying the wall, and compiling the shell parser. */
 export async function warmUp(cwd: string): Promise<void> {
+  if (isWarm) return
+  isWarm = true
   const tried = chooseWall(process.platform, process.env, 'off')
   const { check } = await openGuard({ cwd, fork: true })
   check('git log -n 1 | grep "a" src')

@@ -1,6 +1,5 @@
 import { didYouMean } from '../../did-you-mean.ts'
 import { machineContext } from '../../machine.ts'
-import { packTables } from '../../policy/builtin.ts'
 import { builtinLayers } from '../../policy/builtin-layers.ts'
 import { listDenials } from '../../policy/denials.ts'
 import { allowsCommand, entriesOf } from '../../policy/entries.ts'
@@ -8,6 +7,7 @@ import type { Layer } from '../../policy/layer.ts'
 import { loadPolicy } from '../../policy/load.ts'
 import type { FileLayer, LoadedPolicy } from '../../policy/load-files.ts'
 import { parentOf, withoutAliases } from '../../policy/merge.ts'
+import { allPackTables } from '../../policy/pack-tables.ts'
 import { secretsInUse, toolchainsInUse } from '../../policy/packs.ts'
 import { uselessDenials } from '../../policy/useless-denials.ts'
 import { toolchainNames, toolNames } from '../../rules/names.ts'
@@ -33,7 +33,7 @@ export async function list({ operands, cwd = '.', policy: file }: Request): Prom
 }
 
 function inPack(name: string): string | undefined {
-  const pack = new Map(packTables()).get(name)?.pack
+  const pack = new Map(allPackTables()).get(name)?.pack
   return pack && `; the ${pack} pack has it`
 }
 

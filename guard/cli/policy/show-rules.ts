@@ -1,5 +1,5 @@
-import { packTables } from '../../policy/builtin.ts'
 import { additions, type Entry } from '../../policy/entries.ts'
+import { allPackTables } from '../../policy/pack-tables.ts'
 import type { ToolchainName } from '../../rules/names.ts'
 import type { TableRules } from '../../rules/schema.ts'
 import { type Line, terminalWidth } from '../output.ts'
@@ -53,7 +53,7 @@ export const reached = { network: 'the network', daemon: 'a daemon' }
 
 /** A pack in one line, such as "docker; reaches a daemon". */
 export function describePack(name: ToolchainName): string {
-  const tables = packTables().flatMap(([, table]) => (table.pack === name ? [table] : []))
+  const tables = allPackTables().flatMap(([, table]) => (table.pack === name ? [table] : []))
   const programs = tables.map(table => table.name).filter(each => !each.includes(' '))
   const what = tables.find(({ reaches }) => reaches)?.reaches?.what
   return `${programs.join(', ')}; ${what ? `reaches ${reached[what]}` : 'offline'}`
