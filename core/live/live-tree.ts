@@ -18,6 +18,7 @@ import {
   isBeingSent,
   isExploringBelow,
   isPaidFor,
+  isUnderWay,
   maxDepth,
   maxGivens,
   optionAt,
@@ -101,7 +102,7 @@ export class LiveTree {
     this.#brake.requirePause(this.tree, earlier)
     if (!isActive(earlier))
       this.record({ type: 'queued', run: randomUUID(), kind, key: at, owner: thisProcess, ...brief })
-    await this.until(tree => !isActive(currentRun(tree, kind, at)))
+    await this.until(tree => !isUnderWay(tree, kind, at))
     return currentRun(this.tree, kind, at)
   }
 
@@ -157,7 +158,7 @@ export class LiveTree {
     if (question === '') throw new UserError('Type your question first.')
     if (!this.tree.findings[key]) throw new UserError('A follow-up needs a report: explore the option first.')
     const id = randomUUID()
-    const isBusy = isActive(currentRun(this.tree, 'explore', key))
+    const isBusy = isUnderWay(this.tree, 'explore', key)
     if (!isBusy) this.record({ type: 'queued', run: id, kind: 'ask', key, owner: thisProcess, question })
     const run = (): Run | undefined => runById(this.tree, id)
     if (!run()) throw new UserError(`A fork is still at work on this option. Ask again when it ends: ${question}`)

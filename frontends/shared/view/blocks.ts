@@ -73,6 +73,10 @@ export function bullet(...spans: Span[]): Block {
   return withLead(span('• ', 'dim'), ...spans)
 }
 
+export function bullets(items: string[]): Block[] {
+  return items.map(item => bullet(...prose(item)))
+}
+
 export function warning(content: string): Block {
   return withLead(span('! ', 'warn'), span(content, 'warn'))
 }

@@ -1,5 +1,5 @@
 import { type CheckedReport, exploredIn, type Key } from '../../../core/session.ts'
-import { type Block, bullet, buttons, line, oneLine, prose, text } from './blocks.ts'
+import { type Block, bullets, buttons, line, oneLine, prose, text } from './blocks.ts'
 import { fitLine, sizeMark } from './marks.ts'
 import { shorten } from './measure.ts'
 import { reportButton } from './option.ts'
@@ -8,7 +8,7 @@ import { type Aspect, optionTable } from './table.ts'
 import { filesOf, questionAt, reversibility } from './words.ts'
 
 function listed(items: string[]): Block[] {
-  return items.length > 0 ? items.map(item => bullet(...prose(item))) : [text('none', 'dim')]
+  return items.length > 0 ? bullets(items) : [text('none', 'dim')]
 }
 
 /** The explored options of one decision, side by side. */

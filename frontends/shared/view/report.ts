@@ -11,7 +11,7 @@ import {
 } from '../../../core/session.ts'
 import {
   type Block,
-  bullet,
+  bullets,
   button,
   buttons,
   field,
@@ -35,8 +35,6 @@ import { callSummary, elapsed, plural, reversibility, usageSummary } from './wor
 function section(title: string, blocks: Block[]): Block[] {
   return blocks.length === 0 ? [] : [gap, text(title, 'strong'), ...blocks]
 }
-
-const bullets = (items: string[]): Block[] => items.map(item => bullet(...prose(item)))
 
 /** One option's branch: its progress, or what its fork found. */
 export function reportBlocks(state: ViewState, key: Key): Block[] {
